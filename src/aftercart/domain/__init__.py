@@ -1,0 +1,1 @@
+"""Orders, money and changes to them. No framework, database or network."""

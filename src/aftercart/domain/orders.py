@@ -1,0 +1,150 @@
+"""An order as the shop holds it."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from aftercart.domain.addresses import Address
+from aftercart.domain.money import Currency
+from aftercart.domain.values import Id, Keyword, Moment, Money, OrderId, Quantity, Text, Value
+from aftercart.domain.words import describes, stems
+
+Status = Annotated[Literal["pending", "processing", "shipped", "delivered", "cancelled"], Keyword]
+ParcelStatus = Annotated[
+    Literal[
+        "label_created", "in_transit", "out_for_delivery", "ready_for_pickup", "delivered", "exception", "returned"
+    ],
+    Keyword,
+]
+
+
+def _unset(value: object) -> bool:
+    """Keeps what aftercart adds to the format out of an export until it is used."""
+    return value in (None, ())
+
+
+class Item(Value):
+    id: Id
+    variant: Text = ""
+    name: Text = Field(min_length=1)
+    options: dict[str, Text] = Field(default_factory=dict)
+    quantity: Quantity
+    price: Money
+    final_sale: bool = False
+
+    @property
+    def description(self) -> str:
+        return " ".join([self.name, *self.options.values()])
+
+
+class Event(Value):
+    at: Moment
+    place: Text = ""
+    text: Text = ""
+
+
+class Shipment(Value):
+    carrier: Text = ""
+    tracking_number: Text = ""
+    status: ParcelStatus
+    events: tuple[Event, ...] = ()
+    items: tuple[Id, ...] = Field(default=(), exclude_if=_unset)
+
+    @property
+    def newest_first(self) -> list[Event]:
+        return sorted(self.events, key=lambda event: event.at)[::-1]
+
+
+class Payment(Value):
+    kind: Annotated[Literal["payment", "refund"], Keyword]
+    amount: Money
+    method: Id
+    at: Moment
+
+
+class Refund(Value):
+    method: Id
+    amount: Money
+
+
+class Line(Value):
+    """Some units of an item, and the money that goes with them once it is known."""
+
+    item: Id
+    quantity: Quantity
+    new_variant: str | None = None
+    amount: Money | None = Field(default=None, exclude_if=_unset)
+
+
+class Request(Value):
+    kind: Annotated[Literal["return", "exchange", "claim", "intercept"], Keyword]
+    items: tuple[Line, ...] = ()
+    status: Annotated[Literal["open", "completed", "withdrawn"], Keyword] = "open"
+    reference: str | None = Field(default=None, exclude_if=_unset)
+    at: Moment | None = Field(default=None, exclude_if=_unset)
+    refunds: tuple[Refund, ...] = Field(default=(), exclude_if=_unset)
+
+
+class Order(Value):
+    id: OrderId
+    customer: Id
+    status: Status
+    placed_at: Moment
+    delivered_at: Moment | None = None
+    currency: Currency
+    address: Address
+    items: tuple[Item, ...] = Field(min_length=1, max_length=1000)
+    shipping_fee: Money = 0
+    shipments: tuple[Shipment, ...] = ()
+    payments: tuple[Payment, ...]
+    requests: tuple[Request, ...] = ()
+
+    @model_validator(mode="after")
+    def _lines_exist(self) -> Self:
+        ids = {item.id for item in self.items}
+        if len(ids) < len(self.items):
+            raise ValueError(f"two items of order {self.id} have the same id")
+        named = {line.item for r in self.requests for line in r.items} | {i for s in self.shipments for i in s.items}
+        if unknown := named - ids:
+            raise ValueError(f"order {self.id} has no item {min(unknown)!r}")
+        return self
+
+    @property
+    def stage(self) -> Status:
+        """The status, unless the parcels are ahead of it: goods on the road are not refunded as unshipped."""
+        if self.status in ("cancelled", "delivered"):
+            return self.status
+        moving = [parcel for parcel in self.shipments if parcel.status != "label_created"]
+        if moving and all(parcel.status == "delivered" for parcel in self.shipments) and not self.unshipped:
+            return "delivered"
+        return "shipped" if moving else self.status
+
+    @property
+    def unshipped(self) -> list[Item]:
+        """Items in no parcel, as far as the parcels say what they hold."""
+        if not self.shipments or not all(parcel.items for parcel in self.shipments):
+            return []
+        packed = {item for parcel in self.shipments for item in parcel.items}
+        return [item for item in self.items if item.id not in packed]
+
+    @property
+    def arrived_at(self) -> datetime | None:
+        scans = [event.at for parcel in self.shipments if parcel.status == "delivered" for event in parcel.events]
+        return self.delivered_at or max(scans, default=None)
+
+    @property
+    def charged(self) -> int:
+        return sum(payment.amount for payment in self.payments if payment.kind == "payment")
+
+    @property
+    def refunded(self) -> int:
+        return sum(payment.amount for payment in self.payments if payment.kind == "refund")
+
+    def item(self, item_id: str) -> Item:
+        return next(item for item in self.items if item.id == item_id)
+
+    def items_called(self, phrase: str) -> list[Item]:
+        """The items that a phrase may mean. An id or a whole name wins over part of a longer name."""
+        exact = [item for item in self.items if item.id == phrase or stems(item.name) == stems(phrase)]
+        return exact or [item for item in self.items if describes(phrase, item.description)]

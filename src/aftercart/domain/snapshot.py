@@ -1,0 +1,54 @@
+"""A whole shop as one document: customers, catalogue and orders."""
+
+from collections import Counter
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from aftercart.domain.addresses import Address
+from aftercart.domain.orders import Order
+from aftercart.domain.values import Id, Keyword, Money, Text, Value
+
+
+class PaymentMethod(Value):
+    id: Id
+    kind: Annotated[Text, Keyword] = ""
+    label: Text = ""
+    balance: Money | None = Field(default=None, exclude_if=lambda balance: balance is None)
+
+
+class Customer(Value):
+    id: Id
+    name: Text = ""
+    email: Text = ""
+    phone: Text = ""
+    address: Address | None = None
+    payment_methods: tuple[PaymentMethod, ...] = ()
+
+
+class Variant(Value):
+    id: Id
+    options: dict[str, Text] = Field(default_factory=dict)
+    price: Money
+    available: bool = True
+
+
+class Product(Value):
+    id: Id
+    name: Text
+    variants: tuple[Variant, ...] = ()
+
+
+class Snapshot(Value):
+    version: Literal[1] = 1
+    customers: tuple[Customer, ...] = ()
+    products: tuple[Product, ...] = ()
+    orders: tuple[Order, ...]
+
+    @model_validator(mode="after")
+    def _ids_are_unique(self) -> Self:
+        for name in ("customers", "products", "orders"):
+            for record_id, count in Counter(record.id for record in getattr(self, name)).most_common(1):
+                if count > 1:
+                    raise ValueError(f"{count} {name} have the id {record_id!r}")
+        return self

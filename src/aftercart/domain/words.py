@@ -1,0 +1,31 @@
+"""Comparing what a customer calls a product with what the shop calls it."""
+
+import re
+import unicodedata
+
+HAN = "\u3400-\u9fff"
+WORD = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+")
+
+
+def is_han(text: str) -> bool:
+    return re.search(f"[{HAN}]", text) is not None
+
+
+def singular(word: str) -> str:
+    """A crude stem. It is only ever compared with another stem, so it need not be a word."""
+    return re.sub(r"(?:(?<=[sxz]e)s|(?<=[cs]he)s|(?<=\w\w[^s])s)$", "", word).removesuffix("e").replace("ie", "y")
+
+
+def words(text: str) -> list[str]:
+    return WORD.findall(unicodedata.normalize("NFKC", text).lower())
+
+
+def stems(text: str) -> list[str]:
+    return [singular(word) if len(word) > 2 else word for word in words(text)]
+
+
+def describes(phrase: str, description: str) -> bool:
+    """Whether every word of the phrase is in the description. Chinese has no spaces, so part of a run counts."""
+    known = stems(description)
+    wanted = stems(phrase)
+    return bool(wanted) and all(any(w in k for k in known) if is_han(w) else w in known for w in wanted)

@@ -1,0 +1,60 @@
+"""How this installation runs: `aftercart.toml` in the home, overridden by the environment."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, HttpUrl, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from aftercart.errors import InvalidInput
+from aftercart.files import explain, read_toml
+
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="AFTERCART_", env_ignore_empty=True, extra="forbid", frozen=True)
+
+    model: str | None = None
+    llm_timeout_seconds: float = Field(default=15, gt=0)
+    local_confidence: float = Field(default=0.8, ge=0)
+    input_price: float = Field(default=0, ge=0)
+    output_price: float = Field(default=0, ge=0)
+    encoder: str = DEFAULT_ENCODER
+    cache_dir: Path | None = None
+
+    @classmethod
+    def settings_customise_sources(  # type: ignore[override]
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        **_: Any,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+
+class Endpoint(BaseSettings):
+    """Read from the environment alone, so that a key never lands in the home."""
+
+    model_config = SettingsConfigDict(env_prefix="OPENAI_", env_ignore_empty=True, frozen=True)
+
+    api_key: SecretStr | None = None
+    base_url: HttpUrl | None = None
+
+
+def load_settings(path: Path) -> Settings:
+    try:
+        return Settings(**read_toml(path))
+    except ValidationError as error:
+        raise InvalidInput(explain(error, f"{path} (or an AFTERCART_ variable)")) from error
+
+
+def load_endpoint() -> Endpoint:
+    try:
+        endpoint = Endpoint()
+    except ValidationError as error:
+        raise InvalidInput("OPENAI_BASE_URL must be an address that starts with http:// or https://.") from error
+    if endpoint.api_key is None and endpoint.base_url is None:
+        raise InvalidInput("A model is set, but no endpoint. Set OPENAI_API_KEY, OPENAI_BASE_URL or both.")
+    return endpoint
