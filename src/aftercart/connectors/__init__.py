@@ -1,0 +1,1 @@
+"""Shops, behind one small Protocol."""

@@ -1,0 +1,37 @@
+"""What aftercart needs of a shop. Scoping to the customer and the policy are applied above this."""
+
+from datetime import datetime, tzinfo
+from typing import Protocol
+
+from aftercart.domain.changes import Receipt, Terms
+from aftercart.domain.orders import Order
+from aftercart.domain.search import OrderFilter
+from aftercart.domain.snapshot import Customer
+from aftercart.errors import AftercartError
+
+
+class ShopUnavailable(AftercartError):
+    """A passing fault. After a write, it says nothing about whether the write happened."""
+
+
+class ShopRefused(AftercartError):
+    """The shop is certain that it did not make the change."""
+
+
+class Shop(Protocol):
+    @property
+    def deduplicates(self) -> bool:
+        """Whether a second `apply` with the same key is certain to do nothing."""
+
+    def customer(self, customer_id: str) -> Customer | None: ...
+
+    def order(self, order_id: str) -> Order | None: ...
+
+    def orders(self, customer_id: str, wanted: OrderFilter, limit: int, zone: tzinfo) -> list[Order]:
+        """Newest first, or oldest first when only the oldest is wanted. Dates are in `zone`."""
+
+    def apply(self, key: str, terms: Terms, checked: Order, now: datetime) -> None:
+        """Make the change. `checked` is the order that the policy saw; refuse if it has changed since."""
+
+    def receipt(self, key: str) -> Receipt | None:
+        """Read back the change made under this key, if there is one."""

@@ -1,0 +1,1 @@
+"""Tables, migrations, locks and checkpoints."""

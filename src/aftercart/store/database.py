@@ -1,0 +1,81 @@
+"""Opening the database, bringing its schema up to date, and transactions."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.sqlite import insert
+
+from aftercart.errors import InvalidInput
+from aftercart.store.tables import flags
+
+SCHEMA = "0001"
+BUSY_SECONDS = 60
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self._engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": BUSY_SECONDS},
+            json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
+            max_overflow=-1,
+            hide_parameters=True,
+        )
+        try:
+            self._upgrade(path)
+        except sa.exc.DatabaseError as error:
+            raise InvalidInput(f"{path} cannot be opened: {error.orig}") from error
+
+    def rows(self, query: sa.Executable, **parameters: Any) -> Sequence[sa.Row[Any]]:
+        with self._engine.connect() as connection:
+            return connection.execute(query, parameters).all()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sa.Connection]:
+        """Takes the write lock first, so that what is read inside is still true at the commit."""
+        with self._engine.begin() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def has_flag(self, name: str) -> bool:
+        return bool(self.rows(sa.select(flags).where(flags.c.name == name)))
+
+    def set_flag(self, name: str) -> None:
+        with self.transaction() as connection:
+            connection.execute(insert(flags).values(name=name).on_conflict_do_nothing())
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def _upgrade(self, path: Path) -> None:
+        with self._engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+            started = sa.inspect(connection).has_table("alembic_version")
+            found = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() if started else None
+        if found == SCHEMA:
+            return
+        if found and found > SCHEMA:
+            raise InvalidInput(f"{path} was written by a newer aftercart (schema {found}). Upgrade aftercart.")
+        from alembic import command, config  # slow to import, and seldom needed
+
+        with self.transaction() as connection:
+            settings = config.Config(attributes={"connection": connection})
+            settings.set_main_option("script_location", "aftercart.store:migrations")
+            command.upgrade(settings, SCHEMA)
+
+
+def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    if rows:
+        connection.execute(_upsert(table), rows)
+
+
+@cache
+def _upsert(table: sa.Table) -> sa.Executable:
+    statement = insert(table)
+    changed = {column.name: column for column in statement.excluded if column.name != "id"}
+    return statement.on_conflict_do_update(index_elements=["id"], set_=changed)

@@ -1,0 +1,65 @@
+"""The actions table: the truth about every confirmed change, whatever the checkpoints say."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from aftercart.domain.actions import Action, ActionStatus
+from aftercart.store.database import Database
+from aftercart.store.tables import actions
+
+_ALL = sa.select(*(actions.c[field] for field in Action.model_fields)).order_by(actions.c.requested_at, actions.c.id)
+_BY_ID = _ALL.where(actions.c.id == sa.bindparam("id"))
+_BY_ORDER = _ALL.where(actions.c.order_id == sa.bindparam("order"))
+_UNTOLD = _ALL.where(actions.c.told == sa.false(), actions.c.conversation == sa.bindparam("conversation"))
+_BY_STATUS = _ALL.where(actions.c.status == sa.bindparam("status"))
+_WAITING_FOR = _ALL.where(actions.c.status == "waiting", actions.c.customer == sa.bindparam("customer"))
+
+
+class Ledger:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, action_id: str) -> Action | None:
+        return next(iter(self._read(_BY_ID, id=action_id)), None)
+
+    def on_order(self, order_id: str) -> list[Action]:
+        return self._read(_BY_ORDER, order=order_id)
+
+    def with_status(self, status: ActionStatus) -> list[Action]:
+        return self._read(_BY_STATUS, status=status)
+
+    def waiting_for(self, customer: str) -> list[Action]:
+        return self._read(_WAITING_FOR, customer=customer)
+
+    def untold(self, conversation: str) -> list[Action]:
+        """Those still waiting, and those whose ending the customer has not heard. Oldest first."""
+        return self._read(_UNTOLD, conversation=conversation)
+
+    def conversations_behind(self, now: datetime) -> list[str]:
+        """Where an approval has run out, or a worker died between a decision and its reply."""
+        due = sa.or_(actions.c.status != "waiting", actions.c.expires_at <= now)
+        query = sa.select(actions.c.conversation).where(actions.c.told == sa.false(), due).distinct()
+        return [row.conversation for row in self._database.rows(query)]
+
+    def add(self, action: Action) -> None:
+        with self._database.transaction() as connection:
+            connection.execute(actions.insert(), _columns(action) | {"told": False})
+
+    def move(self, action: Action, status: ActionStatus, **changes: Any) -> Action | None:
+        """Compare and set. None if somebody else has moved the action since it was read."""
+        unmoved = (actions.c.id == action.id, actions.c.status == action.status)
+        update = actions.update().where(*unmoved).values(status=status, told=False, **_columns(changes.items()))
+        with self._database.transaction() as connection:
+            won = connection.execute(update).rowcount == 1
+        return action.model_copy(update={"status": status, **changes}) if won else None
+
+    def _read(self, query: sa.Executable, **parameters: str) -> list[Action]:
+        return [Action.model_validate(row._asdict()) for row in self._database.rows(query, **parameters)]
+
+
+def _columns(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: value.model_dump(mode="json") if isinstance(value, BaseModel) else value for name, value in fields}

@@ -1,0 +1,32 @@
+"""Locks that hold across threads and processes, and that a killed process lets go of."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock, Timeout
+
+from aftercart.errors import Busy
+
+WAIT_SECONDS = 120
+
+
+class Locks:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        folder.mkdir(exist_ok=True)
+
+    @contextmanager
+    def hold(self, kind: Literal["home", "conversation", "order"], key: str = "") -> Iterator[None]:
+        """A conversation is always taken before an order, so two holders cannot wait on each other."""
+        lock = FileLock(self._folder / f"{kind}-{hashlib.sha256(key.encode()).hexdigest()[:24]}")
+        try:
+            lock.acquire(timeout=WAIT_SECONDS, poll_interval=0.01)
+        except Timeout as error:
+            raise Busy(f"Another worker has held this {kind} for {WAIT_SECONDS} seconds.") from error
+        try:
+            yield
+        finally:
+            lock.release()

@@ -1,0 +1,57 @@
+"""An approval as staff see it, and the payloads of its interrupt, in HumanInTheLoopMiddleware's shape."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from aftercart.domain.actions import Action
+from aftercart.domain.changes import ApprovalReason, ChangeKind
+from aftercart.domain.values import Value
+
+MAX_NOTE = 1000
+
+
+class Approval(Value):
+    id: str
+    order_id: str
+    customer: str
+    conversation: str
+    kind: ChangeKind
+    amount: int
+    """What would go back, in minor units."""
+    currency: str
+    reasons: tuple[ApprovalReason, ...]
+    description: str
+    requested_at: datetime
+    expires_at: datetime | None
+
+    @classmethod
+    def of(cls, action: Action, description: str) -> "Approval":
+        terms = action.proposal.terms
+        return cls(
+            **action.model_dump(include=set(cls.model_fields)),
+            kind=terms.change.kind,
+            amount=terms.amount,
+            currency=terms.currency,
+            reasons=action.proposal.approval,
+            description=description,
+        )
+
+    def interrupt_value(self) -> dict[str, Any]:
+        args = self.model_dump(mode="json", exclude={"description"})
+        return {
+            "action_requests": [{"name": self.kind, "args": args, "description": self.description}],
+            "review_configs": [{"action_name": self.kind, "allowed_decisions": ["approve", "reject"]}],
+        }
+
+
+class Decision(BaseModel):
+    type: Literal["approve", "reject"]
+    message: str | None = Field(default=None, max_length=MAX_NOTE, description="A note that the customer will read.")
+    by: str = Field(default="staff", pattern=r"\S", max_length=200, description="Who decided.")
+    id: str | None = Field(default=None, description="The approval meant. If another is paused, it stays open.")
+
+
+class Resume(BaseModel):
+    decisions: list[Decision] = Field(min_length=1, max_length=1)

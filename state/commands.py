@@ -1,0 +1,76 @@
+"""What a message means. The local tier and the LLM both produce these, and nothing else."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from aftercart.domain.values import OrderId, Value
+from aftercart.state.slots import Slots
+
+MAX_COMMANDS = 12
+
+RemarkKind = Literal["greeting", "thanks", "goodbye", "help", "agree", "hesitate", "remark", "out_of_scope", "unclear"]
+
+
+class Start(Value):
+    """A new request."""
+
+    do: Literal["start"] = "start"
+    intent: str
+    slots: Slots = Slots()
+
+
+class Update(Value):
+    """An answer to the open question, or a correction to the request behind it."""
+
+    do: Literal["update"] = "update"
+    slots: Slots = Slots()
+    add: bool = False
+
+
+class Confirm(Value):
+    """A clear yes to the proposal that was read back last."""
+
+    do: Literal["confirm"] = "confirm"
+
+
+class Decline(Value):
+    """No to the open question."""
+
+    do: Literal["decline"] = "decline"
+
+
+class Drop(Value):
+    """Calls off an earlier request, also one that is waiting for staff."""
+
+    do: Literal["drop"] = "drop"
+    intent: str | None = None
+    order: OrderId | None = None
+    everything: bool = False
+
+
+class Remark(Value):
+    """Asks for nothing that a capability does."""
+
+    do: Literal["remark"] = "remark"
+    kind: RemarkKind
+
+
+Command = Annotated[Start | Update | Confirm | Decline | Drop | Remark, Field(discriminator="do")]
+
+
+class Usage(Value):
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float = 0.0
+
+
+class Reading(Value):
+    """One message, understood."""
+
+    commands: tuple[Command, ...] = ()
+    confidence: float = 1.0
+    by: Literal["local", "llm"] = "local"
+    language: Literal["en", "zh"] | None = None
+    usage: Usage = Usage()

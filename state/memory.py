@@ -1,0 +1,43 @@
+"""What the router carries from one turn to the next. Its size does not depend on the conversation's length."""
+
+from datetime import datetime
+
+from aftercart.domain.values import Value
+from aftercart.state.outcomes import Ask
+from aftercart.state.slots import Slots
+
+MAX_TASKS = 12
+
+
+class Task(Value):
+    id: int
+    intent: str
+    slots: Slots = Slots()
+    order: str | None = None
+    """The order that its capability settled on."""
+
+
+class Question(Ask):
+    """The one question that the last reply put. A yes binds to its proposal and to nothing else."""
+
+    task: int
+    code: str
+    asked_at: datetime
+    ignored: int = 0
+
+
+class Memory(Value):
+    agenda: tuple[Task, ...] = ()
+    question: Question | None = None
+    focus: str | None = None
+    listed: tuple[str, ...] = ()
+    last_intent: str | None = None
+    last_turn: str | None = None
+    language: str = "en"
+
+    @property
+    def asking(self) -> Task | None:
+        return next((task for task in self.agenda if self.question and task.id == self.question.task), None)
+
+    def but(self, **changes: object) -> "Memory":
+        return self.model_copy(update=changes)

@@ -1,0 +1,50 @@
+"""What a capability hands back to the router."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+from pydantic_core import to_jsonable_python
+
+from aftercart.domain.actions import ActionStatus
+from aftercart.domain.changes import ChangeKind
+from aftercart.domain.values import Value
+from aftercart.state.commands import Start
+
+Asks = Literal["customer", "order", "items", "item", "quantity", "address", "confirmation"]
+
+
+class Note(Value):
+    """Something to tell the customer. The code names a template in each language's catalogue."""
+
+    code: str
+    facts: Annotated[dict[str, Any], AfterValidator(to_jsonable_python)] = Field(default_factory=dict)
+
+
+class Choice(Value):
+    id: str
+    name: str
+
+
+class Ask(Value):
+    """What a reply must settle, and what the customer was shown to settle it with."""
+
+    about: Asks
+    items: tuple[Choice, ...] = ()
+    missing: tuple[str, ...] = ()
+    proposal: str | None = None
+    kind: ChangeKind | None = None
+
+
+class Outcome(Note):
+    status: Literal["ask", "confirm", "awaiting_approval", "done", "refused", "unknown", "redirect"]
+    notes: tuple[Note, ...] = ()
+    """Said first."""
+    order: str | None = None
+    listed: tuple[str, ...] = ()
+    """The orders in the reply's numbered list."""
+    ask: Ask | None = None
+    action: str | None = None
+    ended: ActionStatus | None = None
+    """How the action ended, once that is what the reply tells."""
+    then: tuple[Start, ...] = ()
+    """The requests that take this one's place."""

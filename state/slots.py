@@ -1,0 +1,55 @@
+"""What the customer has said so far about one request."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from aftercart.domain.addresses import AddressPatch
+from aftercart.domain.search import OrderFilter
+from aftercart.domain.values import OrderId, Quantity, Text, Value
+
+
+class ItemPick(Value):
+    name: Text = Field(min_length=1, description="An item's id, or words from its name and options.")
+    quantity: Quantity | Literal["all"] | None = None
+
+
+class OrderSlots(Value):
+    order: OrderId | None = Field(default=None, description="The order number.")
+    described: OrderFilter | None = Field(default=None, description="The order, when its number is not known.")
+    every_order: bool = Field(default=False, description="All the orders that fit, not one of them.")
+
+
+class ItemSlots(Value):
+    items: tuple[ItemPick, ...] = Field(default=(), max_length=50)
+    all_items: bool = False
+    except_items: tuple[Text, ...] = Field(default=(), max_length=50)
+
+
+class AddressSlots(Value):
+    address: AddressPatch | None = None
+
+
+class Slots(OrderSlots, ItemSlots, AddressSlots):
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+    @property
+    def names_order(self) -> bool:
+        return self.order is not None or self.described is not None or self.every_order
+
+    def without(self, part: type[Value]) -> "Slots":
+        return self.model_copy(update={name: field.default for name, field in part.model_fields.items()})
+
+    def then(self, later: "Slots", *, add: bool) -> "Slots":
+        """These slots corrected by later ones. Newly named items replace the earlier ones, unless they `add`."""
+        earlier = self.without(OrderSlots) if later.names_order else self
+        if later.all_items or (later.items and not add):
+            earlier = earlier.without(ItemSlots)
+        added = {pick.name for pick in later.items}
+        merged = earlier.given() | later.given()
+        merged["items"] = (*earlier.items, *later.items)[-50:]
+        merged["except_items"] = (*(n for n in earlier.except_items if n not in added), *later.except_items)[-50:]
+        if earlier.address and later.address:
+            merged["address"] = earlier.address.then(later.address)
+        return Slots.model_validate(merged)

@@ -1,0 +1,118 @@
+"""Reads of the shop. Each sees one customer's data only."""
+
+from typing import Any
+
+from pydantic import Field
+
+from aftercart.domain.money import major_units
+from aftercart.domain.orders import Order
+from aftercart.domain.search import OrderFilter
+from aftercart.domain.snapshot import PaymentMethod
+from aftercart.domain.tracking import Parcel
+from aftercart.domain.values import OrderId, Value
+from aftercart.tools.tool import Arguments, Scope, Tool, ToolError, without_blanks
+
+
+class OneOrder(Arguments):
+    order_id: OrderId = Field(description="The order number, exactly as the customer gave it.")
+
+
+class SomeOrders(Arguments, OrderFilter):
+    limit: int = Field(default=5, ge=1, le=50)
+
+
+class Orders(Value):
+    orders: tuple[Order, ...]
+    more: bool
+
+
+class Parcels(Value):
+    parcels: tuple[Parcel, ...]
+
+
+class PaymentMethods(Value):
+    methods: tuple[PaymentMethod, ...]
+
+
+def _get_order(scope: Scope, arguments: OneOrder) -> Order:
+    for spelling in dict.fromkeys((arguments.order_id, arguments.order_id.upper(), arguments.order_id.lower())):
+        if (order := scope.shop.order(spelling)) and order.customer == scope.customer:
+            return order
+    # Somebody else's order and a missing one must look alike, or numbers could be probed.
+    raise ToolError("not_found", "This customer has no order with that number.")
+
+
+def _list_orders(scope: Scope, wanted: SomeOrders) -> Orders:
+    limit = 1 if wanted.only else wanted.limit
+    found = scope.shop.orders(scope.customer, wanted, limit + 1, scope.policy.timezone)
+    own = [order for order in found if order.customer == scope.customer]
+    return Orders(orders=tuple(own[:limit]), more=len(own) > limit and not wanted.only)
+
+
+def _track_order(scope: Scope, arguments: OneOrder) -> Parcels:
+    order, patience = _get_order(scope, arguments), scope.policy.tracking.stalled_after_days
+    return Parcels(parcels=tuple(Parcel.of(shipment, order, scope.now, patience) for shipment in order.shipments))
+
+
+def _payment_methods(scope: Scope, _: Arguments) -> PaymentMethods:
+    customer = scope.shop.customer(scope.customer)
+    return PaymentMethods(methods=customer.payment_methods if customer else ())
+
+
+def _in_brief(order: Order) -> dict[str, Any]:
+    return {
+        "id": order.id,
+        "status": order.stage,
+        "placed": order.placed_at.date().isoformat(),
+        "paid": f"{major_units(order.charged, order.currency)} {order.currency}",
+        "items": [f"{item.quantity} x {item.description}" for item in order.items],
+    }
+
+
+def _in_full(order: Order) -> dict[str, Any]:
+    details = {
+        "address": without_blanks(order.address),
+        "delivered": order.arrived_at and order.arrived_at.date().isoformat(),
+        "refunded": order.refunded and f"{major_units(order.refunded, order.currency)} {order.currency}",
+        "requests": [f"{request.kind}: {request.status}" for request in order.requests],
+    }
+    return _in_brief(order) | {name: value for name, value in details.items() if value}
+
+
+get_order = Tool(
+    "get_order",
+    "One order in full: status, items, address, what was paid and refunded. Use it when you have the order number. "
+    "Do not use it to guess numbers (use list_orders) or to locate a parcel (use track_order).",
+    OneOrder,
+    Order,
+    _get_order,
+    compact=_in_full,
+)
+list_orders = Tool(
+    "list_orders",
+    "The customer's orders in brief, newest first, narrowed by product, date, status or last digits. Use it when no "
+    "order number was given. Do not use it when you have the number (use get_order).",
+    SomeOrders,
+    Orders,
+    _list_orders,
+    compact=lambda found: {"orders": [_in_brief(order) for order in found.orders], "more": found.more},
+)
+track_order = Tool(
+    "track_order",
+    "Each parcel of an order: carrier, tracking number, latest scans, and whether it has stalled. Use it for where "
+    "a shipped order is. Do not use it for items, prices or refunds (use get_order).",
+    OneOrder,
+    Parcels,
+    _track_order,
+    timeout_seconds=10,
+)
+payment_methods = Tool(
+    "payment_methods",
+    "The customer's saved payment methods and gift card balances. Use it to name where money goes. Do not use it "
+    "to learn how one order was paid.",
+    Arguments,
+    PaymentMethods,
+    _payment_methods,
+)
+
+READS: tuple[Tool[Any, Any], ...] = (get_order, list_orders, track_order, payment_methods)

@@ -1,0 +1,79 @@
+"""Runs every tool the same way: checked arguments, a time-out, retries, a breaker, and errors as codes."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from typing import Any
+
+from pydantic import ValidationError
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_random_exponential
+
+from aftercart.breaker import Breaker
+from aftercart.connectors.shop import Shop, ShopRefused, ShopUnavailable
+from aftercart.files import explain
+from aftercart.policy.model import Policy
+from aftercart.state.trace import timed
+from aftercart.tools.tool import In, Out, Scope, Tool, ToolError
+
+log = logging.getLogger(__name__)
+
+_PASSING = ("timeout", "unavailable")
+
+
+class ToolRuntime:
+    def __init__(self, shop: Shop, policy: Policy, clock: Callable[[], datetime]) -> None:
+        self._shop, self._policy, self._clock = shop, policy, clock
+        self._breakers: dict[str, Breaker] = defaultdict(Breaker)
+        self._pool = ThreadPoolExecutor(max_workers=64, thread_name_prefix="aftercart-tool")
+
+    def call(self, tool: Tool[In, Out], customer: str, /, **arguments: Any) -> Out:
+        """Raises ToolError, and nothing else."""
+        try:
+            checked = tool.arguments.model_validate(arguments)
+        except ValidationError as error:
+            raise ToolError("invalid_arguments", explain(error, f"The arguments of {tool.name}")) from error
+        retrying = Retrying(
+            stop=stop_after_attempt(tool.attempts),
+            wait=wait_random_exponential(multiplier=0.05, max=1),
+            retry=retry_if_exception(lambda error: isinstance(error, ToolError) and error.code in _PASSING),
+            reraise=True,
+        )
+        scope = Scope(customer, self._shop, self._policy, self._clock())
+        result: Out = retrying(self._attempt, tool, scope, checked)
+        return result
+
+    def close(self) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def _attempt(self, tool: Tool[In, Out], scope: Scope, arguments: In) -> Out:
+        breaker = self._breakers[tool.name]
+        with timed("tools", tool.name) as step:
+            if not breaker.allows():
+                step.result = "circuit_open"
+                raise ToolError("circuit_open", f"{tool.name} has been failing and is resting.")
+            try:
+                return self._run(tool, scope, arguments)
+            except ToolError as error:
+                step.result = error.code
+                raise
+            finally:
+                breaker.record(healthy=step.result not in _PASSING)
+
+    def _run(self, tool: Tool[In, Out], scope: Scope, arguments: In) -> Out:
+        running = self._pool.submit(tool.run, scope, arguments)
+        try:
+            return tool.result.model_validate(running.result(tool.timeout_seconds))
+        except ToolError:
+            raise
+        except TimeoutError as error:
+            running.cancel()
+            raise ToolError("timeout", f"{tool.name} took over {tool.timeout_seconds} seconds.") from error
+        except (ShopUnavailable, ConnectionError) as error:
+            raise ToolError("unavailable", f"The shop did not answer {tool.name}.") from error
+        except ShopRefused as error:
+            raise ToolError("refused", str(error)) from error
+        except Exception as error:
+            log.exception("Tool %s failed", tool.name)
+            raise ToolError("internal", f"{tool.name} failed.") from error
