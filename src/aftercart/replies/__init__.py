@@ -1,0 +1,1 @@
+"""Outcomes as sentences: one catalogue of templates for each language."""

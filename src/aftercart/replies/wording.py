@@ -1,0 +1,78 @@
+"""Renders notes from a language's catalogue. Facts are only ever values, so no product name can become a template."""
+
+import re
+import tomllib
+from collections.abc import Callable
+from datetime import datetime, tzinfo
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from babel import Locale
+from babel.dates import format_skeleton
+from babel.lists import format_list
+from babel.numbers import format_currency
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+
+from aftercart.domain.money import major_units
+from aftercart.domain.words import is_han
+from aftercart.state.outcomes import Note
+
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+@cache
+def catalogue(language: str) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / f"{language}.toml").read_text(encoding="utf-8"))
+
+
+class Wording:
+    def __init__(self, zone: tzinfo, clock: Callable[[], datetime]) -> None:
+        self._zone, self._clock = zone, clock
+
+    def say(self, language: str, *notes: Note) -> str:
+        templates = _templates(language)
+        today = self._clock().astimezone(self._zone)
+        said = (templates.get_template(note.code).render(note.facts, now=today).strip() for note in notes)
+        return _CONTROL.sub(" ", "\n\n".join(dict.fromkeys(filter(None, said))))
+
+
+@cache
+def _templates(language: str) -> Environment:
+    book = catalogue(language)
+    templates = Environment(
+        loader=FunctionLoader(lambda code: book["macros"] + book["say"][code]),
+        undefined=StrictUndefined,
+        autoescape=False,
+        trim_blocks=True,
+    )
+    templates.globals["words"] = book["words"]
+    templates.filters |= {
+        "money": lambda amount, currency: format_currency(major_units(amount, currency), currency, locale=language),
+        "day": lambda moment, now: _day(moment, now, language),
+        "time": lambda moment, now: f"{_day(moment, now, language)} {_local(moment, now):%H:%M}",
+        "joined": lambda parts: format_list(list(parts), locale=language),
+        "postal": lambda address, abroad=False: _postal(address, language if abroad else None),
+    }
+    return templates
+
+
+def _local(moment: str, now: datetime) -> datetime:
+    return datetime.fromisoformat(moment).astimezone(now.tzinfo)
+
+
+def _day(moment: str, now: datetime, language: str) -> str:
+    local = _local(moment, now)
+    return format_skeleton("MMMd" if abs((now - local).days) < 180 else "yMMMd", local.date(), locale=language)
+
+
+def _postal(address: dict[str, str], country_in: str | None) -> str:
+    """In the order that the address's own script uses, whichever language the reply is in."""
+    country = Locale(country_in).territories.get(address["country"], "") if country_in else ""
+    if is_han(address["line1"] + address["city"]):
+        areas = dict.fromkeys([address["region"], address["city"]])
+        place = "".join([*areas, address["line1"], address["line2"]])
+        return " ".join(filter(None, [address["name"], address["phone"], country, place, address["postal_code"]]))
+    area = f"{address['region']} {address['postal_code']}".strip()
+    parts = [address["name"], address["line1"], address["line2"], address["city"], area, country]
+    return ", ".join(filter(None, parts)) + (f" ({address['phone']})" if address["phone"] else "")

@@ -1,0 +1,1 @@
+"""Text to commands: the local tier, the LLM tier, and the choice between them."""

@@ -1,0 +1,1 @@
+"""Finding a postal address, or part of one, in a message."""

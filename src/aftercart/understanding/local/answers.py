@@ -1,0 +1,74 @@
+"""How a message bears on the open question: an answer, a correction, a digression, or a yes with more after it."""
+
+from aftercart.state.commands import Command, Confirm, Decline, Drop, Remark, Start, Update
+from aftercart.state.memory import Task
+from aftercart.state.slots import Slots
+from aftercart.understanding.context import Context
+from aftercart.understanding.local.clauses import Clause
+from aftercart.understanding.local.requests import ORDERS, Request
+from aftercart.understanding.local.targets import slots_of
+from aftercart.understanding.words import says
+
+_A_DIGRESSION = 0.8
+"""Less sure than this, a message that names what the open question needs is taken as its answer."""
+
+
+def in_reply_to(task: Task, request: Request, context: Context) -> list[Command]:
+    answering = request.intent == task.intent or _is_an_answer(task, request, context)
+    intent = request.intent = task.intent if answering else request.intent
+    first, *others = slots_of(request, context, answering=answering)
+    rest: list[Command] = [Start(intent=intent, slots=slots) for slots in others]
+    adds = request.says("additive") and not request.says("correction")
+    if not answering:
+        same_order = not first.names_order or first.order == task.order
+        replaces = context.changes(intent) and request.says("correction") and not adds and same_order
+        return [*[Decline()] * replaces, Start(intent=intent, slots=first), *rest]
+    if adds and _is_elsewhere(first, task, context):
+        return [Start(intent=intent, slots=first), *rest]
+    if context.asks("confirmation") and not rest and first in (Slots(), Slots(order=task.order)):
+        return [Remark(kind="hesitate")]
+    return [Update(slots=first, add=adds or bool(request.names("quantity"))), *rest]
+
+
+def _is_an_answer(task: Task, request: Request, context: Context) -> bool:
+    if task.intent == "change_address" and request.names("address"):
+        return True
+    needed = (*ORDERS, "item", "whole", "quantity") if context.asks("order", "items", "item", "quantity") else ()
+    corrects = request.says("correction") and not request.says("question")
+    named = request.names(*needed) or (corrects and request.names(*ORDERS, "item", "quantity"))
+    return bool(named) and request.confidence < _A_DIGRESSION
+
+
+def _is_elsewhere(slots: Slots, task: Task, context: Context) -> bool:
+    """Whether the slots are plainly about another order than the task's."""
+    if (order := context.orders.get(task.order or "")) is None:
+        return False
+    if slots.order is not None:
+        return slots.order != order.id
+    if slots.described:
+        return order.id not in [found.id for found in context.search(slots.described)]
+    return bool(slots.items) and not any(order.items_called(pick.name) for pick in slots.items)
+
+
+def with_yes_or_no(
+    task: Task, commands: list[Command], clauses: list[Clause], requests: list[Request], context: Context
+) -> list[Command]:
+    """A leading no declines unless a correction follows. A leading yes stands if the rest is about other orders."""
+    first = clauses[0]
+    if any(clause.is_no for clause in clauses[:2]) and not any(
+        isinstance(c, Update | Drop | Decline) for c in commands
+    ):
+        return [Decline(), *(command for command in commands if not isinstance(command, Remark))]
+    rest = first.message.free[first.end :]
+    if not (first.is_yes and commands) or any(says(key, rest) for key in ("condition", "correction", "negator", "but")):
+        return commands
+    labels = {request.intent for request in requests}
+    accounted_for = all(not clause.is_worded or clause.label in labels for clause in clauses)
+    separate = all(
+        isinstance(command, Start)
+        and command.intent in context.capabilities
+        and _is_elsewhere(command.slots, task, context)
+        and (says("additive", rest) or not context.changes(command.intent))
+        for command in commands
+    )
+    return [Confirm(), *commands] if accounted_for and separate else commands

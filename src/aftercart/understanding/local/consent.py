@@ -1,0 +1,68 @@
+"""Yes and no. A yes moves money, so no model judges it: every word must be on a list that cannot hide a doubt."""
+
+import re
+from collections.abc import Iterable
+
+from aftercart.domain.words import is_han
+from aftercart.understanding.context import Context
+from aftercart.understanding.text import fold, tidy
+from aftercart.understanding.words import phrases
+
+_LONGEST = 160
+_DOUBT = re.compile(r"\?|\.\.|[\"()]")
+_PAUSE = re.compile(r"[\s,.;:!~#\-👍👌🙏😊🙂]+")
+
+
+def is_yes(text: str, context: Context) -> bool:
+    """`text` is folded. The proposal's own order, goods and verb may be repeated; nothing else may be added."""
+    plain = _plain(text)
+    if _DOUBT.search(text) or any(phrase in plain for phrase in phrases("consent.never")):
+        return False
+    question, order = context.question, context.in_hand
+    yes, glue = list(phrases("consent.yes")), list(phrases("consent.glue"))
+    if question and question.kind and order:
+        # After a lookup in passing, "cancel it" may mean the order that was looked up.
+        if context.memory.focus == order.id:
+            yes += phrases(f"consent.{question.kind}.go")
+        glue += [*phrases(f"consent.{question.kind}.echo"), _plain(fold(order.id))]
+        # Naming one item of several, or of several units, may be asking for less than was proposed.
+        named = [item for item in order.items if [choice.id for choice in question.items] == [item.id]]
+        if named and named[0].quantity == 1:
+            name = _plain(fold(tidy(named[0].name)))
+            glue += [name, name.rpartition(" ")[2]]
+    return _consists_of(plain, yes, glue)
+
+
+def is_no(text: str) -> bool:
+    return "?" not in text and _consists_of(_plain(text), phrases("consent.no"), phrases("consent.no_glue"))
+
+
+def could_mean_either(text: str, context: Context) -> bool:
+    """To "shall I cancel it?", a bare "cancel" or 不要了 can be a yes to cancelling or a no to the question."""
+    ends_order = context.question is not None and context.question.kind in ("cancel", "intercept", "return")
+    return ends_order and _plain(text).removeprefix("我") in phrases("consent.unclear_no")
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"([a-z])\1{2,}", r"\1", _PAUSE.sub(" ", text.replace("'", ""))).strip()
+
+
+def _consists_of(text: str, needed: Iterable[str], allowed: Iterable[str]) -> bool:
+    """Whether the text can be cut into these phrases, with at least one of `needed` among them."""
+    if len(text) > _LONGEST:
+        return False
+    known = [(p, True) for p in needed if p in text] + [(p, False) for p in allowed if p and p in text]
+    reached = {0: False}
+    for position in range(len(text)):
+        if position not in reached:
+            continue
+        for phrase, counts in [(" ", False), *known]:
+            end = position + len(phrase)
+            if text.startswith(phrase, position) and (phrase == " " or _is_edge(text, end)):
+                reached[end] = reached.get(end, False) or reached[position] or counts
+    return reached.get(len(text), False)
+
+
+def _is_edge(text: str, position: int) -> bool:
+    pair = text[position - 1 : position + 1]
+    return len(pair) < 2 or " " in pair or is_han(pair)

@@ -1,0 +1,64 @@
+"""An order described by its stage, its age, or its place in the list just shown."""
+
+from aftercart.state.slots import ItemPick
+from aftercart.understanding.context import Context
+from aftercart.understanding.model.examples import ITEM
+from aftercart.understanding.text import Message
+from aftercart.understanding.words import number, pattern, table
+
+_PLACE = (
+    r"(?:\bthe |^)(<<ordinals>>)(?! <<not_a_position>>)(?!,)(?: <<order_noun>>| item)?"
+    r"|第(\d|<<numerals>>)[个单笔件条项]?(?![次天])"
+    r"|(?:\b(?:number|option|item|order|no\.?) |#)(\d|<<numerals>>)(?![\d.])"
+)
+
+
+def find_descriptions(message: Message, context: Context) -> None:
+    for found in pattern("<<every_order>>").finditer(message.free):
+        _find_stages(message)  # "all my pending orders" holds one
+        message.take(*found.span(), "every")
+    _find_stages(message)
+    for key, only in (("newest", "newest"), ("oldest", "oldest")):
+        for found in pattern(
+            f"<<{key}>>(?! (?:update|status|news|info|on|scan|track))(?!物流|状态|进度|消息)"
+        ).finditer(message.free):
+            message.take(*found.span(), "described", {"only": only})
+    in_hand = context.in_hand
+    for found in pattern("<<another>>").finditer(message.free):
+        message.take(*found.span(), "described", {"other_than": (in_hand.id,) if in_hand else ()})
+    for found in pattern("<<whole>>").finditer(message.free):
+        message.take(*found.span(), "whole")
+
+
+def _find_stages(message: Message) -> None:
+    for stage in table("stages"):
+        for found in pattern(f"<<stages.{stage}>>").finditer(message.free):
+            message.take(
+                *found.span(), "described", {"statuses": ("pending", "processing") if stage == "pending" else (stage,)}
+            )
+
+
+def find_positions(message: Message, context: Context) -> None:
+    items = context.question.items if context.question and context.asks("items", "item") else ()
+    listed = context.memory.listed
+    if context.asks("quantity"):
+        return
+    places = [
+        (found, table("ordinals")[found[1]] if found[1] else number(found[2] or found[3]))
+        for found in pattern(_PLACE).finditer(message.free)
+    ]
+    # "2", "1 and 3", "cancel 2": a lone digit is a place only while a list is waiting for an answer.
+    if items or context.asks("order") or (listed and context.question is None and len(message.low) < 16):
+        lone = pattern(r"(?<![\w#.])(?<!only )(?<!just )(\d)(?![\w.]| of\b| ?x\b)|^(<<numerals>>)$")
+        taken = [found.span() for found, _ in places]
+        places += [
+            (f, number(f[0])) for f in lone.finditer(message.free) if not any(a <= f.start() < b for a, b in taken)
+        ]
+    places += [(found, len(items or listed)) for found in pattern("<<last_listed>>").finditer(message.free)]
+    for found, place in places:
+        if items and 0 < place <= len(items):
+            message.take(*found.span(), "item", ItemPick(name=items[place - 1].id), ITEM)
+        elif not items and 0 < place <= len(listed):
+            message.take(*found.span(), "order", listed[place - 1])
+        elif not items and not listed and place < 2 and not found[0][-1].isdecimal():
+            message.take(*found.span(), "described", {"only": "oldest" if place else "newest"})

@@ -1,0 +1,122 @@
+"""A message as commands, with how sure the local tier is of them."""
+
+import re
+from typing import cast, get_args
+
+from aftercart.state.commands import MAX_COMMANDS, Command, Confirm, Decline, Reading, Remark, RemarkKind, Start, Update
+from aftercart.state.slots import Slots
+from aftercart.understanding.addresses.finder import bare_answer
+from aftercart.understanding.context import Context
+from aftercart.understanding.local.answers import in_reply_to, with_yes_or_no
+from aftercart.understanding.local.clauses import Clause, split
+from aftercart.understanding.local.consent import could_mean_either, is_no, is_yes
+from aftercart.understanding.local.refusals import drops, items_spared, refuses, share_mentions
+from aftercart.understanding.local.requests import ORDERS, Request, find_requests
+from aftercart.understanding.local.scan import scan
+from aftercart.understanding.local.targets import orders_named, slots_of
+from aftercart.understanding.model.classifier import Classifier
+from aftercart.understanding.text import Message
+from aftercart.understanding.words import pattern, says
+
+UNSURE = 0.5
+_NO_IDEA = 0.35
+_LONG_MESSAGE = 240
+
+
+def read(text: str, context: Context, classifier: Classifier) -> Reading:
+    message = Message(text)
+    if plain := _plain_reply(message.low, context):
+        # A short English yes or no does not change the language of a Chinese conversation.
+        return Reading(commands=(plain,), language="zh" if message.language() == "zh" else None)
+    scan(message, context, classifier)
+    clauses = split(message, context, classifier)
+    if not clauses:
+        return Reading(commands=(Remark(kind="unclear"),))
+    whole = clauses[0] if len(clauses) == 1 else Clause(message, 0, len(message.low), context, classifier)
+    commands, confidence = _commands(clauses, whole, context)
+    unread_number = re.search(r"\d{2}", message.free) is not None
+    if says("condition", message.free) or len(text) > _LONG_MESSAGE or unread_number:
+        confidence = min(confidence, UNSURE)
+    return Reading(commands=tuple(commands[:MAX_COMMANDS]), confidence=confidence, language=message.language())
+
+
+def _plain_reply(text: str, context: Context) -> Command | None:
+    task = context.task
+    aborts = task is not None and pattern(r"<<abort>>[.! ]*").fullmatch(text)
+    if could_mean_either(text, context) or (aborts and context.question and context.question.kind == "cancel"):
+        return Remark(kind="hesitate")
+    if is_no(text) or (aborts and task and task.intent != "cancel_order"):
+        return Decline()
+    return Confirm() if is_yes(text, context) else None
+
+
+def _commands(clauses: list[Clause], whole: Clause, context: Context) -> tuple[list[Command], float]:
+    refusals = [clause for clause in clauses if refuses(clause)]
+    rest = [clause for clause in clauses if clause not in refusals]
+    requests = find_requests(rest, None if refusals else whole, context)
+    for request in requests:
+        share_mentions(refusals, request, context)
+        _cancel_or_return(request, context)
+    if not requests and (implied := _implied(rest, refusals, whole, context)):
+        requests = [implied]
+    commands = drops(refusals, requests, context)
+    task = None if commands else context.task
+    for request in requests:
+        if task:
+            commands += in_reply_to(task, request, context)
+        else:
+            commands += [Start(intent=request.intent, slots=s) for s in slots_of(request, context, answering=False)]
+    if task:
+        commands = with_yes_or_no(task, commands, clauses, requests, context)
+    if not commands:
+        return _remark(whole, context)
+    doubts = [request.confidence for request in requests] + [c.confidence for c in refusals if not c.calls_off]
+    return commands, min(doubts, default=1.0)
+
+
+def _cancel_or_return(request: Request, context: Context) -> None:
+    """ "I want my money back" and 退 are a cancellation before delivery and a return after it."""
+    pair = ("cancel_order", "return_items")
+    if request.intent not in pair or any(request.says(f"verbs.{intent}") for intent in pair):
+        return
+    named = orders_named(request.names(*ORDERS, "item"), context) or ([context.in_hand.id] if context.in_hand else [])
+    stages = {order.stage for order_id in named or context.orders if (order := context.own(order_id))}
+    if len(delivered := {stage == "delivered" for stage in stages - {"cancelled"}}) == 1:
+        request.intent = pair[delivered.pop()]
+    elif context.task and context.task.intent in pair:
+        request.intent = context.task.intent
+
+
+def _implied(clauses: list[Clause], refusals: list[Clause], whole: Clause, context: Context) -> Request | None:
+    """No clause asks for anything, but something is named: an answer, a correction, or "and 1003?"."""
+    task, last_intent = context.task, context.memory.last_intent
+    points = not any(clause.is_worded for clause in clauses)
+    request = Request("order_status", 1.0 if points else UNSURE, clauses, [m for c in clauses for m in c.mentions])
+    for mention in items_spared(refusals, context):
+        mention.excluded = True
+        request.mentions.append(mention)
+    answers = task is not None and whole.label not in ("hesitate", "decline", "goodbye")
+    if not request.mentions or not (points or (not refusals and (answers or request.names("order", "address")))):
+        return None
+    corrects = request.says("correction") or any(clause.is_no for clause in clauses)
+    if request.names("address"):
+        request.intent = "change_address"
+    elif task:
+        request.intent = task.intent
+    elif not request.names(*ORDERS, "item") and not (request.names("whole") and context.memory.listed):
+        return None
+    elif refusals and corrects and refusals[0].calls_off in context.capabilities:
+        request.intent = refusals[0].calls_off or request.intent
+    elif last_intent and points:
+        again = (corrects or request.says("additive")) and not request.says("question")
+        request.intent = last_intent if again or not context.changes(last_intent) else request.intent
+    return request
+
+
+def _remark(whole: Clause, context: Context) -> tuple[list[Command], float]:
+    label, confidence = whole.label, whole.confidence
+    vague = label in ("unclear", "remark", "agree") or label not in get_args(RemarkKind)
+    if (vague or label == "out_of_scope" or confidence < 0.8) and (patch := bare_answer(whole.message, context)):
+        return [Update(slots=Slots(address=patch))], UNSURE
+    kind = cast("RemarkKind", label) if label in get_args(RemarkKind) and confidence >= _NO_IDEA else "unclear"
+    return [Remark(kind=kind)], min(confidence, UNSURE) if vague else confidence

@@ -1,0 +1,53 @@
+"""Clauses that call something off: "don't cancel 1002", "I'll keep the socks", 先别退."""
+
+from aftercart.state.commands import Command, Decline, Drop
+from aftercart.understanding.context import Context
+from aftercart.understanding.local.clauses import Clause
+from aftercart.understanding.local.requests import ORDERS, Request
+from aftercart.understanding.local.targets import orders_named
+from aftercart.understanding.text import Mention
+
+_SURE = 0.6
+
+
+def refuses(clause: Clause) -> bool:
+    if clause.calls_off:
+        return True
+    return clause.is_worded and clause.label == "decline" and clause.confidence >= _SURE
+
+
+def share_mentions(refusals: list[Clause], request: Request, context: Context) -> None:
+    """ "Don't cancel 1002, just track it" lends an order. "Return it, but I'll keep the socks" rules out an item."""
+    lacks_target = not request.names(*ORDERS, "item")
+    for clause in refusals:
+        narrows = context.changes(request.intent) and clause.calls_off in (None, "any", request.intent)
+        for mention in (mention for mention in clause.mentions if mention.kind in (*ORDERS, "item")):
+            if narrows or lacks_target:
+                mention.excluded = narrows
+                request.mentions.append(mention)
+
+
+def items_spared(refusals: list[Clause], context: Context) -> list[Mention]:
+    """ "Don't return the socks" narrows the open return, unless it leaves nothing in it."""
+    question, order = context.question, context.in_hand
+    if not (question and order and context.task and context.task.intent == "return_items"):
+        return []
+    mentions = [mention for clause in refusals for mention in clause.mentions if mention.kind == "item"]
+    spared = {item.id for mention in mentions for item in order.items_called(mention.value.name)}
+    return mentions if spared and {choice.id for choice in question.items} - spared else []
+
+
+def drops(refusals: list[Clause], requests: list[Request], context: Context) -> list[Command]:
+    found: list[Command] = []
+    for clause in refusals:
+        only_items = clause.mentions and all(m.kind == "item" and m.excluded for m in clause.mentions)
+        if only_items and any(request.intent == "return_items" for request in requests):
+            continue
+        orders: list[str | None] = [*orders_named(clause.mentions, context)[:4]]
+        everything = clause.says("everything") or any(m.kind in ("whole", "every") for m in clause.mentions)
+        # Withdrawing a request from staff takes more than a vague "leave it".
+        if (clause.calls_off or orders or everything or clause.says("keep")) and (orders or not found):
+            intent = clause.calls_off if clause.calls_off in context.capabilities else None
+            found += [Drop(intent=intent, order=order, everything=everything) for order in orders or [None]]
+    declines = any(not (clause.calls_off or clause.mentions) for clause in refusals)
+    return found or [Decline()] * declines

@@ -1,0 +1,45 @@
+"""Everything that a message names. The surest kinds go first, and each takes its characters from the rest."""
+
+from aftercart.understanding.addresses.finder import find_addresses
+from aftercart.understanding.context import Context
+from aftercart.understanding.local.dates import find_dates
+from aftercart.understanding.local.descriptions import find_descriptions, find_positions
+from aftercart.understanding.local.numbers import find_amounts, find_known_numbers, find_other_numbers
+from aftercart.understanding.local.products import find_products, find_synonyms
+from aftercart.understanding.local.quantities import find_quantities
+from aftercart.understanding.model.classifier import Classifier
+from aftercart.understanding.text import Mention, Message
+from aftercart.understanding.words import pattern
+
+_JOINED = r" ?(?:and|or|和|跟) ?(?:<<determiner>> )?"
+_RULED_OUT_BEFORE = r"<<exclusion>>(?: ?(?:<<determiner>>|order|订单|[那这]个))* ?$"
+_RULED_OUT_AFTER = r"(?:那[个单双件])?我?就?<<exclusion_after>>"
+
+
+def scan(message: Message, context: Context, classifier: Classifier) -> None:
+    find_addresses(message, context)
+    find_known_numbers(message, context)
+    find_products(message, context, classifier)
+    find_amounts(message)
+    find_dates(message, context)
+    find_other_numbers(message, context)
+    if not any(mention.kind in ("item", "address") for mention in message.mentions):
+        find_synonyms(message, context, classifier)
+    find_quantities(message, context)
+    find_descriptions(message, context)
+    find_positions(message, context)
+    _mark_exclusions(message)
+
+
+def _mark_exclusions(message: Message) -> None:
+    """As in "not 1005", "everything except the lamp and the mug" and 鞋子留着."""
+    previous: Mention | None = None
+    for mention in (m for m in message.within(0, len(message.low)) if m.kind in ("order", "item")):
+        mention.excluded = bool(
+            pattern(_RULED_OUT_BEFORE).search(message.before(mention.start))
+            or pattern(_RULED_OUT_AFTER).match(message.after(mention.end))
+            or (
+                previous and previous.excluded and pattern(_JOINED).fullmatch(message.low[previous.end : mention.start])
+            )
+        )
+        previous = mention

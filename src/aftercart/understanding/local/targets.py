@@ -1,0 +1,142 @@
+"""The slots of a request. One that names several orders becomes one set of slots for each."""
+
+from typing import Any
+
+from aftercart.domain.search import OrderFilter
+from aftercart.state.slots import ItemPick, Slots
+from aftercart.understanding.addresses.finder import patch_of
+from aftercart.understanding.context import Context
+from aftercart.understanding.local.requests import Request
+from aftercart.understanding.text import Mention
+
+
+def slots_of(request: Request, context: Context, *, answering: bool) -> list[Slots]:
+    picks = _picks(request, context, answering=answering)
+    by_item = request.intent == "return_items"
+    shared: dict[str, Any] = {"address": patch_of(request.mentions) if request.intent == "change_address" else None}
+    if by_item:
+        shared["except_items"] = tuple(m.value.name for m in request.mentions if m.kind == "item" and m.excluded)[:50]
+        shared["all_items"] = _wants_everything(request) and not (
+            answering and context.asks("order", "quantity", "item")
+        )
+    targets = _targets(request, picks, context, answering=answering)
+    slots = []
+    for reference, own in targets:
+        if not by_item and own and "order" not in reference:
+            products = {"products": tuple(pick.name for pick in own)[:20]}
+            reference = reference | {
+                "described": (reference.get("described") or OrderFilter()).model_copy(update=products)
+            }
+        slots.append(Slots(**reference, **shared, items=tuple(own)[:50] if by_item else ()))
+    return slots
+
+
+def orders_named(mentions: list[Mention], context: Context) -> list[str]:
+    """The orders that these mentions can mean."""
+    if numbers := [mention.value for mention in mentions if mention.kind == "order"]:
+        return list(dict.fromkeys(numbers))
+    parts = {key: value for mention in mentions if mention.kind == "described" for key, value in mention.value.items()}
+    if parts:
+        return [order.id for order in context.search(OrderFilter(**parts))]
+    names = [mention.value.name for mention in mentions if mention.kind == "item"]
+    return [order.id for order in context.orders.values() if any(map(order.items_called, names))]
+
+
+def _wants_everything(request: Request) -> bool:
+    """ "Everything, but only one bottle" does. 鞋和包都退 wants only what it names."""
+    whole, items = request.names("whole"), request.names("item")
+    return bool(whole) and (not items or (whole[0].start < items[0].start and request.says("correction")))
+
+
+def _picks(request: Request, context: Context, *, answering: bool) -> list[ItemPick]:
+    picks: list[ItemPick] = [mention.value for mention in request.names("item")]
+    asked = context.question.items if answering and context.question else ()
+    quantity = next((mention.value for mention in request.names("quantity")), None)
+    if request.names("whole") and answering and context.asks("quantity", "item"):
+        return picks or [ItemPick(name=choice.id, quantity="all") for choice in asked]
+    if quantity and not picks and request.intent == "return_items" and (order := context.in_hand):
+        several = [choice.id for choice in asked if any(i.id == choice.id and i.quantity > 1 for i in order.items)]
+        candidates = several or [choice.id for choice in asked]
+        return [ItemPick(name=candidates[0], quantity=quantity)] if len(candidates) == 1 else []
+    if quantity and len({pick.name for pick in picks}) == 1:
+        return [picks[0].model_copy(update={"quantity": quantity})]
+    # "The bottles leak, return one bottle": a count outranks a plural.
+    counted = {pick.name for pick in picks if isinstance(pick.quantity, int)}
+    return [pick for pick in picks if isinstance(pick.quantity, int) or pick.name not in counted]
+
+
+def _targets(
+    request: Request, picks: list[ItemPick], context: Context, *, answering: bool
+) -> list[tuple[dict[str, Any], list[ItemPick]]]:
+    numbers = list(dict.fromkeys(mention.value for mention in request.names("order")))
+    endings = [m.value for m in request.names("described") if "ending" in m.value]
+    if numbers:
+        return _by_number(numbers, endings, picks, request, context)
+    if len(endings) > 1:
+        return [({"described": OrderFilter(**ending)}, []) for ending in endings]
+    described = _described(request, context)
+    whole = request.names("whole") and not picks and (request.intent != "return_items" or context.asks("order"))
+    if whole and context.memory.listed and not described and (context.asks("order") or context.in_hand is None):
+        return [({"order": order}, []) for order in context.memory.listed]
+    if request.names("every") or (request.says("plural_orders") and not request.says("indefinite") and not answering):
+        return [({"every_order": True, "described": described}, picks)]
+    if whole and not answering and context.in_hand is None:
+        return [({"every_order": True, "described": described}, picks)]
+    if described or picks:
+        return [({"described": described} if described else {}, group) for group in _by_order(picks, context) or [[]]]
+    if request.says("indefinite") and not answering:
+        return [({"described": OrderFilter()}, [])]
+    focus = context.memory.focus
+    # After a lookup in passing, "it" may be either order. Reading back the newer one costs at most a "no".
+    moved_on = not answering or (context.task is not None and context.task.order not in (None, focus))
+    return [({"order": focus} if focus and moved_on and request.says("pronoun") else {}, [])]
+
+
+def _by_number(
+    numbers: list[str], endings: list[dict[str, str]], picks: list[ItemPick], request: Request, context: Context
+) -> list[tuple[dict[str, Any], list[ItemPick]]]:
+    def holds(number: str, pick: ItemPick) -> bool:
+        return number in context.orders and bool(context.orders[number].items_called(pick.name))
+
+    strays = [pick for pick in picks if not any(holds(number, pick) for number in numbers)]
+    # "Cancel 1001 and the chair" is two orders. "The chair from 1001" is a mistake for the graph to point out.
+    added = [c for c in request.clauses if c.says("additive") and not c.is_worded]
+    alone = [m.value for c in added if all(m.kind != "order" for m in c.mentions) for m in c.mentions]
+    apart = [pick for pick in strays if pick in alone]
+    targets: list[tuple[dict[str, Any], list[ItemPick]]] = [
+        ({"order": number}, [p for p in picks if holds(number, p) or (p in strays and p not in apart)])
+        for number in numbers
+    ]
+    targets += [({"described": OrderFilter.model_validate(ending)}, []) for ending in endings]
+    return targets + [({}, group) for group in _by_order(apart, context)]
+
+
+def _described(request: Request, context: Context) -> OrderFilter | None:
+    parts = {key: value for mention in request.names("described") for key, value in mention.value.items()}
+    ruled_out = [m.value for m in request.mentions if m.kind == "order" and m.excluded]
+    if request.intent != "return_items":
+        spared = [m.value.name for m in request.mentions if m.kind == "item" and m.excluded]
+        # Leaving out an item of the order in hand asks for part of it, not for another order.
+        ruled_out += [
+            order.id
+            for order in context.orders.values()
+            if len({item.id for name in spared for item in order.items_called(name)}) == len(order.items)
+        ]
+    if ruled_out:
+        parts["other_than"] = (*parts.get("other_than", ()), *ruled_out)[:20]
+    return OrderFilter(**parts) if parts else None
+
+
+def _by_order(picks: list[ItemPick], context: Context) -> list[list[ItemPick]]:
+    """Items that can be in one order stay together."""
+    groups: list[tuple[set[str], list[ItemPick]]] = []
+    for pick in picks:
+        holders = {order.id for order in context.orders.values() if order.items_called(pick.name)}
+        for shared, group in groups:
+            if shared & holders:
+                shared &= holders
+                group.append(pick)
+                break
+        else:
+            groups.append((holders, [pick]))
+    return [group for _, group in groups]

@@ -1,0 +1,1 @@
+"""The classifier that is trained on each machine from the example sentences."""
