@@ -1,0 +1,1 @@
+"""Wiring only: the router, the registry, and one typed StateGraph for each capability."""

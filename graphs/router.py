@@ -1,0 +1,44 @@
+"""One turn: understand the message, run the capabilities that it calls for, reply, and wait for staff if need be."""
+
+from typing import Any
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Checkpointer
+
+from aftercart.graphs.registry import CAPABILITIES
+from aftercart.graphs.wiring import Graph, add_nodes
+from aftercart.nodes.dispatch import collect, plan, route_job
+from aftercart.nodes.receive import receive, route_message
+from aftercart.nodes.reply import reply
+from aftercart.nodes.services import Services
+from aftercart.nodes.understand import route_confidence, understand_locally, understand_with_llm
+from aftercart.state.router import RouterContext, RouterInput, RouterOutput, RouterState
+
+RECURSION_LIMIT = 200
+
+
+def build(services: Services) -> Graph:
+    graph = StateGraph(RouterState, RouterContext, input_schema=RouterInput, output_schema=RouterOutput)
+    add_nodes(graph, "router", services, receive, understand_locally, understand_with_llm, plan, collect, reply)
+    for name, capability in CAPABILITIES.items():
+        graph.add_node(name, capability.build(services).compile(name=name))
+        graph.add_edge(name, "collect")
+
+    graph.add_edge(START, "receive")
+    graph.add_conditional_edges("receive", route_message, {"readable": "understand_locally", "nothing to read": "plan"})
+    graph.add_conditional_edges(
+        "understand_locally",
+        lambda state: route_confidence(state, services),
+        {"sure": "plan", "unsure": "understand_with_llm"},
+    )
+    graph.add_edge("understand_with_llm", "plan")
+    for source in ("plan", "collect"):
+        graph.add_conditional_edges(source, lambda state: route_job(state, "reply"), [*CAPABILITIES, "reply"])
+    can_pause = [name for name, capability in CAPABILITIES.items() if capability.changes_order]
+    graph.add_conditional_edges("reply", lambda state: route_job(state, END), [*can_pause, END])
+    return graph
+
+
+def compiled(services: Services, checkpointer: Checkpointer = None) -> CompiledStateGraph[Any, Any, Any, Any]:
+    return build(services).compile(checkpointer, name="router").with_config(recursion_limit=RECURSION_LIMIT)

@@ -1,0 +1,1 @@
+"""LLM, tool and condition steps: state in, a small update out."""

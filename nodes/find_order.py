@@ -1,0 +1,140 @@
+"""Which order? Written once for every capability."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from aftercart.domain.orders import Order, Status
+from aftercart.domain.search import OrderFilter
+from aftercart.nodes.outcomes import order_facts
+from aftercart.nodes.services import Changes, Services
+from aftercart.state.commands import Start
+from aftercart.state.outcomes import Ask, Outcome
+from aftercart.state.slots import ItemSlots, OrderSlots, Slots
+from aftercart.state.tasks import TaskState
+from aftercart.tools.reads import Orders, get_order, list_orders
+from aftercart.tools.tool import ToolError
+
+LISTED = 8
+
+
+@dataclass(frozen=True)
+class Prefers:
+    """The orders that a request probably means when it names none."""
+
+    intent: str
+    stages: tuple[tuple[Status, ...], ...]
+    """Best first. A later group counts only when the earlier ones are empty."""
+    usable: Callable[[Order, Services], bool] = lambda order, services: True
+    lists: bool = False
+    """Several matches are the answer, not a reason to ask."""
+
+
+def find_order(prefers: Prefers, state: TaskState, services: Services) -> Changes:
+    # In Studio a capability's thread keeps the last run's state.
+    fresh: Changes = {"found": None, "guessed": False, "notes": (), "outcome": None}
+    if state.customer is None:
+        return fresh | {"outcome": Outcome(status="ask", code="sign_in", ask=Ask(about="customer"))}
+    return fresh | _Search(prefers, state, state.customer, services).run()
+
+
+@dataclass(frozen=True)
+class _Search:
+    prefers: Prefers
+    state: TaskState
+    customer: str
+    services: Services
+
+    def run(self) -> Changes:
+        state = self.state
+        if state.order is not None:
+            order = self.get(state.order)
+            return {"found": order} if order else self.ask("order_not_found", self.likely(), number=state.order)
+        described = state.described or OrderFilter()
+        items = tuple(pick.name for pick in state.items) if isinstance(state, ItemSlots) else ()
+        if described.model_dump(exclude_defaults=True, exclude={"other_than"}):
+            return self.by_description(described)
+        open_to_focus = state.described is None and not state.every_order
+        focus = self.get(state.focus) if state.focus and open_to_focus else None
+        if items:
+            if focus and any(map(focus.items_called, items)) and (state.chosen or self.fits(focus)):
+                return {"found": focus}
+            # An item that is in no order is the chosen order's business to refuse.
+            if (found := self.by_items(described, items)) or not (focus and state.chosen):
+                return found or self.ask("no_such_order", self.likely())
+        if focus and (state.chosen or self.fits(focus)):
+            return {"found": focus}
+        return self.by_likelihood(described)
+
+    def by_description(self, described: OrderFilter) -> Changes:
+        matches = self.matching(described)
+        return self.among(matches) if matches.orders else self.ask("no_such_order", self.likely())
+
+    def by_items(self, described: OrderFilter, items: tuple[str, ...]) -> Changes | None:
+        for products in dict.fromkeys([items[:20], *((item,) for item in items[:20])]):
+            if (matches := self.matching(described.model_copy(update={"products": products}))).orders:
+                return self.among(matches)
+        return None
+
+    def by_likelihood(self, described: OrderFilter) -> Changes:
+        if (likely := self.likely(described)).orders:
+            return self.among(likely) | {"guessed": True}
+        recent = self.read(described)
+        if len(recent.orders) == 1:
+            return {"found": recent.orders[0]}
+        code = "nothing_fits" if recent.orders else "no_orders"
+        return {"outcome": self.listing("refused", code, recent)}
+
+    def among(self, matches: Orders) -> Changes:
+        if len(matches.orders) == 1:
+            return {"found": matches.orders[0]}
+        if self.prefers.lists:
+            return {"outcome": self.listing("done", "order_list", matches)}
+        if not self.state.every_order or matches.more:
+            return self.ask("which_order", matches)
+        rest = Slots.model_validate(self.state.model_dump(include=set(Slots.model_fields))).without(OrderSlots)
+        each = [
+            Start(intent=self.prefers.intent, slots=rest.model_copy(update={"order": o.id})) for o in matches.orders
+        ]
+        return {"outcome": Outcome(status="redirect", code="one_at_a_time", then=tuple(each))}
+
+    def matching(self, described: OrderFilter) -> Orders:
+        """Those that fit the request if any do, so that "cancel the lamp" skips last year's lamp."""
+        matches = self.read(described)
+        if self.prefers.lists or (len(matches.orders) == 1 and not matches.more):
+            return matches
+        fitting = self.usable(described, described.statuses or [s for group in self.prefers.stages for s in group])
+        return fitting if fitting.orders else matches
+
+    def likely(self, described: OrderFilter = OrderFilter()) -> Orders:  # noqa: B008 - immutable
+        found = Orders(orders=(), more=False)
+        for group in self.prefers.stages:
+            if (found := self.usable(described, group)).orders:
+                break
+        return found
+
+    def usable(self, described: OrderFilter, stages: Sequence[Status]) -> Orders:
+        found = self.read(described.model_copy(update={"statuses": tuple(stages)}))
+        orders = tuple(order for order in found.orders if self.prefers.usable(order, self.services))
+        return Orders(orders=orders, more=found.more and bool(orders) and orders[-1] == found.orders[-1])
+
+    def fits(self, order: Order) -> bool:
+        return any(order.stage in group for group in self.prefers.stages) and self.prefers.usable(order, self.services)
+
+    def read(self, wanted: OrderFilter) -> Orders:
+        return self.services.tools.call(list_orders, self.customer, **wanted.model_dump(), limit=LISTED)
+
+    def get(self, order_id: str) -> Order | None:
+        try:
+            return self.services.tools.call(get_order, self.customer, order_id=order_id)
+        except ToolError as error:
+            if error.code != "not_found":
+                raise
+            return None
+
+    def ask(self, code: str, options: Orders, **facts: Any) -> Changes:
+        return {"outcome": self.listing("ask", code, options, **facts).model_copy(update={"ask": Ask(about="order")})}
+
+    def listing(self, status: Any, code: str, found: Orders, **facts: Any) -> Outcome:
+        facts |= {"intent": self.prefers.intent, "orders": [order_facts(o) for o in found.orders], "more": found.more}
+        return Outcome(status=status, code=code, facts=facts, listed=tuple(order.id for order in found.orders))

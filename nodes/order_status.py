@@ -1,0 +1,28 @@
+"""Steps of `order_status`."""
+
+from aftercart.domain.actions import UNFINISHED
+from aftercart.nodes.find_order import Prefers
+from aftercart.nodes.outcomes import finish, order_facts
+from aftercart.nodes.services import Changes, Services
+from aftercart.policy.rules import goods
+from aftercart.state.tasks import TaskState
+
+PREFERS = Prefers("order_status", (("pending", "processing", "shipped", "delivered", "cancelled"),), lists=True)
+
+
+def describe_order(state: TaskState, services: Services) -> Changes:
+    order = state.the_order
+    requests = [
+        dict(request, goods=[goods(order.item(line.item), line.quantity) for line in request.items])
+        for request in order.requests
+        if request.status != "withdrawn"
+    ]
+    with_staff = [a.proposal.terms.change.kind for a in services.writes.case(order).actions if a.status in UNFINISHED]
+    details = {
+        "address": order.address,
+        "refunded": order.refunded,
+        "parcels": [{"carrier": s.carrier, "tracking_number": s.tracking_number} for s in order.shipments],
+        "requests": requests,
+        "with_staff": with_staff,
+    }
+    return finish(state, "done", "order_details", order_facts(order) | details)

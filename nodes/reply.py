@@ -1,0 +1,81 @@
+"""Word the turn, record it, and go back to waiting for staff."""
+
+from uuid import uuid4
+
+from langchain_core.messages import AIMessage
+
+from aftercart.domain.actions import Action
+from aftercart.nodes.services import Changes, Services, conversation_id
+from aftercart.state.outcomes import Note
+from aftercart.state.router import Job, RouterState, Work
+from aftercart.state.trace import steps_so_far
+from aftercart.state.turns import Turn
+from aftercart.store.conversations import Head, Message
+
+# After one of these the customer may believe that a waiting request was approved or called off.
+_MAY_BE_ABOUT_AN_APPROVAL = (
+    "agree",
+    "hesitate",
+    "remark",
+    "unclear",
+    "out_of_scope",
+    "not_offered",
+    "nothing_to_decline",
+)
+
+
+def reply(state: RouterState, services: Services) -> Changes:
+    work, memory, conversation = state.work, state.memory, conversation_id()
+    waiting = [a for a in services.ledger.untold(conversation) if a.status == "waiting" and a.customer == state.owner]
+    # A new message drops a pending interrupt, so every turn ends by pausing again on the oldest approval.
+    pause = Work(queue=tuple(Job(intent=a.capability, action=a.id, pause=True) for a in waiting[:1]))
+    if work.text is None and not work.ended and not _first_word_of_delay(state, services):
+        return {"work": pause, "turn": None}
+    text = services.wording.say(memory.language, *_notes(state, waiting))
+    asked = work.question and ("confirmation" if work.question.proposal else "answer")
+    turn = Turn(
+        text=text,
+        awaiting=asked or ("approval" if waiting else None),
+        intents=list(work.intents) or (["smalltalk" if work.readable else "unclear"] if work.text else []),
+        understood_by=work.reading.by,
+        usage=work.reading.usage,
+        trace_id=uuid4().hex,
+        steps=steps_so_far(),
+    )
+    now = services.clock()
+    heard = [] if work.text is None else [Message(role="customer", text=work.text, at=now)]
+    services.conversations.record(
+        conversation,
+        Head(state.owner, turn.trace_id, memory.language),
+        message_id=work.message_id,
+        said=[*heard, Message(role="agent", text=text, at=now)],
+        document=turn.model_dump(mode="json", exclude_none=False),
+        told=work.ended,
+    )
+    memory = memory.but(question=work.question, last_turn=turn.trace_id)
+    return {"messages": [AIMessage(text)], "turn": turn, "memory": memory, "work": pause}
+
+
+def _first_word_of_delay(state: RouterState, services: Services) -> bool:
+    """With no message to answer and no ending to tell, only a delay is news, and only once."""
+    last = state.messages[-1].text if state.messages else ""
+    delays = [note for note in state.work.told if note.code == "delayed"]
+    return any(services.wording.say(state.memory.language, note) not in last for note in delays)
+
+
+def _notes(state: RouterState, waiting: list[Action]) -> list[Note]:
+    work = state.work
+    notes = list(work.told)
+    if not work.question and notes and all(note.code in _MAY_BE_ABOUT_AN_APPROVAL for note in notes):
+        notes += [
+            Note(code="still_waiting", facts={"order": a.order_id, "kind": a.proposal.terms.change.kind})
+            for a in waiting
+        ]
+    if work.question:
+        asked_before = state.memory.question is not None and state.memory.question.task == work.question.task
+        if work.question.task not in work.touched and any({"order", "orders"} & note.facts.keys() for note in notes):
+            notes.append(Note(code="back_to" if asked_before else "next_request"))
+        elif len({task.id for task in state.memory.agenda} & set(work.touched)) > 1 and state.owner:
+            notes.append(Note(code="more_to_come"))
+        notes += work.asking
+    return notes or [Note(code="unclear", facts={"asking": None})]

@@ -1,0 +1,139 @@
+"""`aftercart chat`: a conversation in the terminal, or from piped lines."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from itertools import groupby
+from pathlib import Path
+from typing import Literal
+
+from rich.console import Console
+from rich.text import Text
+
+from aftercart.agent import Agent
+from aftercart.cli.common import staff_name
+from aftercart.errors import AftercartError
+from aftercart.home import DATABASE, Home
+from aftercart.state.turns import Turn
+
+_TRY = {
+    "maya": [
+        "where are my bookshelf and rug?",
+        "cancel the turntable",
+        "I'd like to return two wine glasses",
+        "send 5108 to 90 Harbor Road, Duluth, MN 55802",
+    ],
+    "tom": ["show my orders", "I want to send the turntable back", "cancel the keyboard order"],
+    "xiaoyu": ["我的台灯到哪了", "扫地机器人不想要了", "围巾退一条", "电饭煲那单改寄到重庆市渝中区中山路20号"],
+}
+_DEMO_HELP = "/customer maya|tom|xiaoyu|guest to switch, /approve or /reject [note] to act as staff, /quit to leave."
+_RECAP = 4
+
+
+def reset_demo(home: Path) -> None:
+    if (home / "demo" / DATABASE).exists():
+        with closing(Home(home / "demo")) as opened:
+            opened.stock_with_demo()  # refuses a folder that holds somebody's own orders
+        shutil.rmtree(home / "demo")
+
+
+class Chat:
+    def __init__(self, agent: Agent, customer: str | None, conversation: str | None, *, show_path: bool) -> None:
+        self._agent, self._fixed_conversation, self._show_path = agent, conversation, show_path
+        self._demo = agent.home.is_demo
+        self._customer = customer or ("maya" if self._demo else None)
+        self._interactive = sys.stdin.isatty()
+        self._out = Console(highlight=False, soft_wrap=True)
+        self._aside = Console(highlight=False, soft_wrap=True, stderr=True, style="dim")
+        self._shown = 0
+
+    @property
+    def _conversation(self) -> str:
+        return (
+            self._fixed_conversation or f"chat-{self._customer}"
+            if self._customer or self._fixed_conversation
+            else "chat"
+        )
+
+    def run(self) -> None:
+        self._agent.home.services.tiers.classifier()
+        self._welcome()
+        for line in self._lines():
+            word, _, rest = line.strip().partition(" ")
+            if word in ("/quit", "/exit"):
+                return
+            # With real orders the typist may be relaying a customer, so nothing typed here acts as staff.
+            if self._demo and word in ("/approve", "/reject"):
+                self._decide("approve" if word == "/approve" else "reject", rest)
+            elif self._demo and word == "/customer" and rest in (*_TRY, "guest"):
+                self._customer, self._fixed_conversation = None if rest == "guest" else rest, None
+                self._welcome()
+            elif self._demo and word in ("/customer", "/help"):
+                self._hint(_DEMO_HELP)
+            else:
+                self._show_news()
+                self._show(self._agent.send(line, conversation=self._conversation, customer=self._customer))
+
+    def _lines(self) -> Iterator[str]:
+        if not self._interactive:
+            yield from (line for raw in sys.stdin.buffer if (line := raw.decode("utf-8-sig", "replace").strip()))
+            return
+        with suppress(ImportError):
+            import readline  # noqa: F401 - gives input() history and editing
+        with suppress(EOFError, KeyboardInterrupt):
+            while True:
+                yield input(f"\n{self._customer or 'guest'}> ")
+
+    def _welcome(self) -> None:
+        self._agent.home.services.conversations.head(self._conversation).admit(self._customer)
+        self._agent.catch_up()
+        shop = "The demo shop" if self._demo else "Your orders"
+        self._hint(
+            f"{shop} in {self._agent.home.path}. You are {self._customer or 'a guest; use --customer ID to sign in'}."
+        )
+        if self._demo:
+            self._hint("".join(f"  Try: {line}\n" for line in _TRY.get(self._customer or "", [])) + _DEMO_HELP)
+        earlier = self._agent.transcript(self._conversation)
+        self._shown = len(earlier)
+        if earlier:
+            self._hint(
+                "\n".join(["\nEarlier in this conversation:", *(f"{m.role}: {m.text}" for m in earlier[-_RECAP:])])
+            )
+        self._point_to_approvals()
+
+    def _show_news(self) -> None:
+        """What was said since, such as the outcome of an approval decided in another terminal."""
+        for message in self._agent.transcript(self._conversation)[self._shown :]:
+            self._out.print(Text(message.text, style="cyan"))
+            self._shown += 1
+
+    def _show(self, turn: Turn, messages: int = 2) -> None:
+        self._shown += messages
+        self._out.print(Text(turn.text, style="cyan"))
+        if self._show_path:
+            steps = groupby((step for step in turn.steps if step.graph != "tools"), key=lambda step: step.graph)
+            self._hint("  " + " | ".join(f"{graph}: {' > '.join(s.name for s in group)}" for graph, group in steps))
+        if turn.awaiting == "approval" and any(step.result == "awaiting_approval" for step in turn.steps):
+            self._point_to_approvals()
+
+    def _point_to_approvals(self) -> None:
+        for approval in (a for a in self._agent.approvals() if a.conversation == self._conversation):
+            here = "type /approve or /reject [note], or " if self._demo else ""
+            self._hint(f"\nPaused for staff. {approval.description}")
+            self._hint(f"As staff, {here}run this at any time: aftercart approvals approve {approval.id}")
+
+    def _decide(self, decision: Literal["approve", "reject"], note: str) -> None:
+        waiting = [approval for approval in self._agent.approvals() if approval.conversation == self._conversation]
+        self._show_news()
+        if not waiting:
+            self._hint("Nothing in this conversation is waiting for staff.")
+            return
+        try:
+            if turn := self._agent.decide(waiting[0].id, decision, by=staff_name(None), note=note or None):
+                self._show(turn, messages=1)
+        except AftercartError as error:
+            self._hint(str(error))
+
+    def _hint(self, text: str) -> None:
+        self._aside.print(Text(text))

@@ -1,0 +1,79 @@
+"""The command's entry point, and its small commands."""
+
+import json
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from aftercart.cli import approvals
+from aftercart.cli.common import DEFAULT_HOME, DemoOption, HomeOption, open_agent
+from aftercart.errors import AftercartError, InvalidInput
+
+app = typer.Typer(
+    help="An after-sales support agent for online shops.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(approvals.app, name="approvals")
+
+
+@app.command()
+def chat(
+    customer: Annotated[
+        str | None, typer.Option(help="Whom to chat as. Without it: maya in the demo, or a guest.")
+    ] = None,
+    conversation: Annotated[
+        str | None, typer.Option(help="Without it, each customer continues their last one.")
+    ] = None,
+    path: Annotated[bool, typer.Option(help="Show the path that each turn took through the graphs.")] = True,
+    reset: Annotated[bool, typer.Option("--reset", help="Start the demo shop afresh, dated from today.")] = False,
+    demo: DemoOption = False,
+    home: HomeOption = DEFAULT_HOME,
+) -> None:
+    """Chat as a customer: with your own orders if you have imported any, or else with the demo shop."""
+    from aftercart.cli.chat import Chat, reset_demo
+
+    if reset:
+        reset_demo(home)
+    with open_agent(home, demo or reset) as agent:
+        Chat(agent, customer, conversation, show_path=path).run()
+
+
+@app.command("import")
+def import_(file: Annotated[Path, typer.Argument(help="A snapshot in JSON.")], home: HomeOption = DEFAULT_HOME) -> None:
+    """Add or update customers, products and orders."""
+    from aftercart.agent import Agent
+
+    with Agent.open(home) as agent:
+        count = agent.import_orders(file)
+    print(f"Imported {count:,} order{'s' * (count != 1)} into {home}.")
+
+
+@app.command()
+def export(demo: DemoOption = False, home: HomeOption = DEFAULT_HOME) -> None:
+    """Print the shop as a snapshot. Demo orders are printed only with --demo."""
+    from aftercart.agent import Agent
+
+    with open_agent(home, demo=True) if demo else Agent.open(home) as agent:
+        sys.stdout.buffer.write(json.dumps(agent.export_orders(), ensure_ascii=False, indent=1).encode() + b"\n")
+
+
+@app.command()
+def trace(trace_id: str, demo: DemoOption = False, home: HomeOption = DEFAULT_HOME) -> None:
+    """Print one turn: its reply, its steps and their times."""
+    with open_agent(home, demo) as agent:
+        if (turn := agent.trace(trace_id)) is None:
+            raise InvalidInput(f"There is no trace {trace_id}.")
+    sys.stdout.buffer.write(turn.model_dump_json(indent=1).encode() + b"\n")
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    try:
+        app()
+    except AftercartError as error:
+        sys.exit(f"aftercart: {error}")
