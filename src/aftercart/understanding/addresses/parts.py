@@ -14,11 +14,12 @@ _LINK = r"(?:[ :#.]*|[^;?!\n]{0,40}?(?:<<address.becomes>>+|:)[ :#]*)"
 _NOT_THE_OLD = r"(?:,? ?(?:not|instead of|rather than|不是) ?(?:<<address.unit>> )?\d+[a-z]?室?)?"
 _UNIT_ID = r"(?:[a-z]?\d{1,5}[a-z]?|[b-hj-z]|a(?![ ]\w))(?![a-z\d])"
 _WORD = r"(?!<<address.stop>>)[a-zà-ÿ][a-zà-ÿ'-]+"
+_CHINESE_UNIT = rf"(?:[a-z\d]{{1,5}}(?=[{HAN}])<<address.unit>>)++(?:\d{{3,4}})?"
 _NAMED_PARTS = [
     ("postal_code", f"<<address.postal>>{_LINK}", POSTAL_CODE),
     ("house_number", f"<<address.house>>{_LINK}", r"\d{1,5}[a-z号]?"),
     ("line2", f"<<address.room>>{_LINK}", r"[a-z]?\d{1,5}室?"),
-    ("line2", r"(?<!不是)(?<![a-z\d])", rf"(?:[a-z\d]{{1,5}}(?=[{HAN}])<<address.unit>>)++(?:\d{{3,4}})?(?!改|换)"),
+    ("line2", r"(?<![a-z\d])", f"{_CHINESE_UNIT}(?!改|换)"),
     ("name", f"<<address.recipient>>{_LINK}", rf"<<address.surnames>>(?:(?!<<address.stop>>)[{HAN}]){{1,2}}(?=\D|$|1)"),
     ("name", r"<<address.recipient>>(?:: ?|[^;?!\n]{0,40}?<<address.becomes>>:? )", f"{_WORD}(?: {_WORD}){{0,3}}"),
     ("city", r"<<address.city>>(?:: ?| (?:is|should be|to) )", f"{_WORD}(?: {_WORD}){{0,2}}"),
@@ -81,6 +82,8 @@ def find_unit(message: Message, known: set[str]) -> None:
 
 def find_named_parts(message: Message, known: set[str]) -> None:
     """Run after whole addresses have been taken, so that "88号" in one is not read as a new house number."""
+    for found in pattern(f"(?<=不是){_CHINESE_UNIT}").finditer(message.free):
+        message.take(*found.span(), "ignored")
     for part, cue, form in _NAMED_PARTS:
         for found in pattern(f"{cue}(?P<value>{form})(?![a-z\\d]){_NOT_THE_OLD}").finditer(message.free):
             value = message.raw[slice(*found.span("value"))]

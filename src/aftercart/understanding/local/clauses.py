@@ -13,6 +13,7 @@ from aftercart.understanding.words import pattern, says, table
 
 MAX_CLAUSES = 16
 _ABOUT_AN_ORDER = 0.05
+_NOTHING_TO_DECLINE = 0.25
 
 _BREAK = (
     rf"[,;!?\n]+|\.+(?= |$)| - |(?<=[{HAN}]) (?=[{HAN}])"
@@ -49,6 +50,8 @@ class Clause:
         names_order = any(mention.kind == "order" and mention.value in self.context.orders for mention in self.mentions)
         if names_order or (self.context.in_hand and self.says("pronoun") and len(self.text) < 40):
             scores["out_of_scope"] *= _ABOUT_AN_ORDER
+        if not (self.context.task or self.says("keep")):
+            scores["decline"] *= _NOTHING_TO_DECLINE
         total = sum(scores.values())
         return {label: score / total for label, score in scores.items()}
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from aftercart.domain.words import is_han
 from aftercart.understanding.context import Context
 from aftercart.understanding.text import fold, tidy
-from aftercart.understanding.words import phrases
+from aftercart.understanding.words import phrases, says
 
 _LONGEST = 160
 _DOUBT = re.compile(r"\?|\.\.|[\"()]")
@@ -16,7 +16,7 @@ _PAUSE = re.compile(r"[\s,.;:!~#\-👍👌🙏😊🙂]+")
 def is_yes(text: str, context: Context) -> bool:
     """`text` is folded. The proposal's own order, goods and verb may be repeated; nothing else may be added."""
     plain = _plain(text)
-    if _DOUBT.search(text) or any(phrase in plain for phrase in phrases("consent.never")):
+    if _DOUBT.search(text) or says("consent.never", plain):
         return False
     question, order = context.question, context.in_hand
     yes, glue = list(phrases("consent.yes")), list(phrases("consent.glue"))

@@ -18,8 +18,8 @@ from aftercart.understanding.text import Message, fold, tidy
 from aftercart.understanding.words import pattern, says
 
 _LATIN_WORD = re.compile(rf"[^\W_{HAN}]+")
-_ALIKE = 0.72
-_CLEARLY_CLOSER = 0.08
+NOT_A_PRODUCT = "(?:<<not_products>>|<<negator>>|<<verbs.cancel_order>>|<<verbs.return_items>>|<<keep>>|<<withdraw>>)"
+"""Taking one of these for a product would hide what the customer is asking for."""
 
 
 @dataclass(frozen=True)
@@ -99,12 +99,14 @@ def _names_a_product(
     text = message.low[start:end]
     in_name = [stem for stem in run if stem in meant[0].name_stems]
     if len(in_name) > 1 or (in_name and " " in meant[0].words[in_name[0]]):
-        return any(not pattern("<<not_products>>").fullmatch(word) for word in _LATIN_WORD.findall(text))
+        return any(not pattern(NOT_A_PRODUCT).fullmatch(word) for word in _LATIN_WORD.findall(text))
     if pattern("<<not_a_product_before>> $").search(before) or pattern(" <<not_a_product_after>>").match(after):
+        return False
+    if after.startswith("'t"):
         return False
     if not in_name:
         return bool(re.match(r" ones?\b", after) and len(text) > 1) or context.asks("item")
-    if len(text) < 3 or pattern("<<not_products>>").fullmatch(text):
+    if len(text) < 3 or pattern(NOT_A_PRODUCT).fullmatch(text):
         return any(product.name.lower() == text for product in meant) and bool(
             pattern("<<determiner>> $").search(before)
         )
@@ -126,7 +128,7 @@ def _phrase(run: list[str], meant: list[_Product]) -> str:
 
 def _find_chinese(message: Message, products: list[_Product]) -> None:
     """The longest piece of a name wins: 耳机 for 蓝牙耳机, or 鞋 alone, since it ends 运动鞋."""
-    text = pattern("<<not_products>>").sub(lambda found: " " * len(found[0]), message.free)
+    text = pattern(NOT_A_PRODUCT).sub(lambda found: " " * len(found[0]), message.free)
     spans: dict[tuple[int, int], list[tuple[_Product, str]]] = {}
     for product in products:
         name = tidy(product.name)
@@ -164,20 +166,3 @@ def _find_chinese(message: Message, products: list[_Product]) -> None:
         for option in (option for option in product.options if is_han(option)):
             if found_alone := re.search(f"{re.escape(fold(option))}(?=的(?:那|这|$)|$)", message.free):
                 message.take(*found_alone.span(), "item", ItemPick(name=option), ITEM)
-
-
-def find_synonyms(message: Message, context: Context, classifier: Classifier) -> None:
-    """ "The sneakers" for Running Shoes, or for 运动鞋: by meaning, and only when one product is clearly nearest."""
-    names = sorted({product.name for product in _bought(context)})
-    english = r"(?:<<determiner>>|<<numerals>>|^) ?((?:(?!<<filler>>|<<not_products>>)[a-z]{3,} ?){1,2})"
-    other_word = "<<filler>>|<<not_products>>|<<question>>|[退把想帮给到能改没]"
-    chinese = rf"(?:^|[把退,]|<<measure>>|的|取消)((?:(?!{other_word})[{HAN}]){{2,4}})"
-    for found in list(pattern(f"{english}|{chinese}").finditer(message.free))[:3] if names else ():
-        group = 1 if found[1] else 2
-        phrase = found[group].strip()
-        for said in dict.fromkeys([phrase, phrase.split()[0]]):
-            ranked = sorted(zip(classifier.similarities(said, [name.lower() for name in names]), names, strict=True))
-            (likeness, name), runner_up = ranked[-1], ranked[-2][0] if len(ranked) > 1 else 0.0
-            if likeness >= _ALIKE and likeness - runner_up >= _CLEARLY_CLOSER:
-                message.take(found.start(group), found.start(group) + len(said), "item", ItemPick(name=name), ITEM)
-                break

@@ -13,7 +13,7 @@ _SURE = 0.6
 def refuses(clause: Clause) -> bool:
     if clause.calls_off:
         return True
-    return clause.is_worded and clause.label == "decline" and clause.confidence >= _SURE
+    return clause.is_worded and clause.scores["decline"] >= (_SURE / 3 if clause.says("keep") else _SURE)
 
 
 def share_mentions(refusals: list[Clause], request: Request, context: Context) -> None:

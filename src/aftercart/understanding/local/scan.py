@@ -5,8 +5,9 @@ from aftercart.understanding.context import Context
 from aftercart.understanding.local.dates import find_dates
 from aftercart.understanding.local.descriptions import find_descriptions, find_positions
 from aftercart.understanding.local.numbers import find_amounts, find_known_numbers, find_other_numbers
-from aftercart.understanding.local.products import find_products, find_synonyms
+from aftercart.understanding.local.products import find_products
 from aftercart.understanding.local.quantities import find_quantities
+from aftercart.understanding.local.synonyms import find_synonyms
 from aftercart.understanding.model.classifier import Classifier
 from aftercart.understanding.text import Mention, Message
 from aftercart.understanding.words import pattern

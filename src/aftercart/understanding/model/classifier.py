@@ -18,7 +18,7 @@ from aftercart.understanding.model.ngrams import ngrams
 
 log = logging.getLogger(__name__)
 
-_RECIPE = 1
+_RECIPE = 2
 """Raise this when the features or the training change, so that old weights are not used."""
 
 Scores = dict[str, float]
@@ -31,7 +31,7 @@ class Classifier:
         self._labels: list[str] = weights["labels"].tolist()
         self._index = {gram: index for index, gram in enumerate(weights["ngrams"].tolist())}
         self.words = frozenset(weights["words"].tolist())
-        """Every word in the examples. One of these is not a misspelt product."""
+        """The words that recur in the examples. One of these is not a misspelt product."""
         self.vector = lru_cache(maxsize=4096)(self._vector)
 
     def scores(self, masked: str) -> Scores:

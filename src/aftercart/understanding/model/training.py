@@ -33,5 +33,5 @@ def train(examples: Sequence[tuple[str, str]], encoder: Encoder | None) -> dict[
         "ngram_weights": weights[:size],
         "encoder_weights": weights[size:] * _ENCODER_WEIGHT,
         "bias": model.intercept_.astype(np.float32),
-        "words": np.array(sorted(words)),
+        "words": np.array(sorted(word for word, count in words.items() if count > 1)),
     }

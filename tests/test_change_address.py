@@ -1,0 +1,125 @@
+import pytest
+from support.shop import HOME, HOME_CN, stored
+
+OMAHA = {"line1": "31 Larch Drive", "city": "Omaha", "region": "NE", "postal_code": "68102"}
+
+
+@pytest.mark.parametrize(
+    ("messages", "changed"),
+    [
+        (["31 Larch Drive, Omaha, NE 68102"], OMAHA),
+        (["31 larch drive omaha ne 68102"], OMAHA),
+        (["It should be 31 Larch Drive, Omaha, Nebraska 68102, USA. Thanks!"], OMAHA),
+        (["31 Larch Drive\nOmaha 68102"], OMAHA),
+        (["not 5 Fern Road, it's 31 Larch Drive, Omaha NE 68102"], OMAHA),
+        (["31 Larch Drive Apt 7302, Omaha, NE 68102"], OMAHA | {"line2": "Apt 7302"}),
+        (
+            ["Lee Chan, 31 Larch Drive, Omaha, NE 68102, 402-555-0111"],
+            OMAHA | {"name": "Lee Chan", "phone": "+14025550111"},
+        ),
+        (["31 Larch Drive", "Omaha", "NE 68102"], OMAHA),
+        (["31 Larch Drive, Omaha, NE 68102", "yes, but it's unit 9"], OMAHA | {"line2": "Unit 9"}),
+        (["13 Larch Drive, Omaha, NE 68102", "sorry, 31 not 13"], OMAHA),
+        (
+            ["8 SE 12th Ave, Portland, OR 97214"],
+            {"line1": "8 SE 12th Ave", "city": "Portland", "region": "OR", "postal_code": "97214"},
+        ),
+        (
+            ["2 Elm St, St. Louis, MO 63101"],
+            {"line1": "2 Elm St", "city": "St. Louis", "region": "MO", "postal_code": "63101"},
+        ),
+        (
+            ["PO Box 44, New York, NY 10001"],
+            {"line1": "PO Box 44", "city": "New York", "region": "NY", "postal_code": "10001"},
+        ),
+        (
+            ["9 Peach Way, Atlanta, Georgia 30301"],
+            {"line1": "9 Peach Way", "city": "Atlanta", "region": "GA", "postal_code": "30301"},
+        ),
+        (["40 Mill Lane, same city and zip"], {"line1": "40 Mill Lane"}),
+        (["just add flat 4b"], {"line2": "Flat 4B"}),
+        (["the house number should be 15"], {"line1": "15 Fern Road"}),
+        (["zip code is 83703"], {"postal_code": "83703"}),
+        (["my new phone is (208) 555-0123"], {"phone": "+12085550123"}),
+        (["change the name to Ines Moreau"], {"name": "Ines Moreau"}),
+    ],
+)
+def test_western_addresses(agent, ines, messages, changed):
+    assert ines.say("I gave the wrong address for 7301").awaiting == "answer"
+    assert ines.say(*messages).awaiting == "confirmation"
+    assert stored(agent, "7301")["address"] == HOME
+    ines.say("yes")
+    assert stored(agent, "7301")["address"] == HOME | changed
+
+
+WUHAN = {"line1": "洪山区珞喻路152号", "city": "武汉市", "region": "湖北省", "postal_code": ""}
+
+
+@pytest.mark.parametrize(
+    ("messages", "changed"),
+    [
+        (["湖北省武汉市洪山区珞喻路152号"], WUHAN),
+        (["改成武汉洪山区珞喻路１５２号吧，谢谢"], WUHAN),
+        (["吴桐，13611112222，湖北省 武汉市 洪山区 珞喻路152号"], WUHAN | {"name": "吴桐", "phone": "+8613611112222"}),
+        (["湖北省武汉市洪山区珞喻路152号吴桐13611112222"], WUHAN | {"name": "吴桐", "phone": "+8613611112222"}),
+        (
+            ["收件人：吴桐 电话：136 1111 2222 地址：武汉市洪山区珞喻路152号"],
+            WUHAN | {"name": "吴桐", "phone": "+8613611112222"},
+        ),
+        (["珞喻路152号", "武汉市"], WUHAN | {"line1": "珞喻路152号"}),
+        (
+            ["上海市黄浦区南京东路1号"],
+            {"line1": "黄浦区南京东路1号", "city": "上海市", "region": "上海市", "postal_code": ""},
+        ),
+        (["鼓楼区北京西路5号"], {"line1": "鼓楼区北京西路5号", "postal_code": ""}),
+        (["不是301室，是502室"], {"line1": "玄武区中山路9号2栋502室"}),
+        (["手機號碼改成13611112222"], {"phone": "+8613611112222"}),
+        (["收货人改成欧阳明"], {"name": "欧阳明"}),
+    ],
+)
+def test_chinese_addresses(agent, ning, messages, changed):
+    assert ning.say("牙刷那单地址填错了").awaiting == "answer"
+    assert ning.say(*messages).awaiting == "confirmation"
+    ning.say("对的")
+    assert stored(agent, "660012340001")["address"] == HOME_CN | changed
+
+
+@pytest.mark.parametrize(
+    ("messages", "country"),
+    [
+        (["3 Abbey Close, Leeds LS1 4AP"], "GB"),
+        (["77 King St W, Toronto, ON M5K 1A1"], "CA"),
+        (["12 Hay Street, Perth WA 6000"], "AU"),
+        (["Lindenweg 4, 50667 Köln, Germany"], "DE"),
+        (["8 rue de Rivoli, 75004 Paris", "France"], "FR"),
+        (["湖北省武汉市洪山区珞喻路152号"], "CN"),
+    ],
+)
+def test_an_address_abroad_waits_for_staff(agent, ines, messages, country):
+    assert ines.say("change the address on 7301", *messages, "yes").awaiting == "approval"
+    assert stored(agent, "7301")["address"] == HOME
+    agent.decide(agent.approvals()[0].id, "approve", by="staff")
+    assert stored(agent, "7301")["address"]["country"] == country
+
+
+def test_a_newer_address_replaces_one_that_is_waiting(agent, ines):
+    ines.say("send 7301 to 3 Abbey Close, Leeds LS1 4AP", "yes")
+    ines.say("send 7301 to 31 Larch Drive, Omaha, NE 68102", "yes")
+    assert agent.approvals() == [] and stored(agent, "7301")["address"] == HOME | OMAHA
+
+
+def test_changing_back_and_forth_is_three_changes(agent, ines):
+    for zip_code in ("83703", "83702", "83703"):
+        ines.say(f"change the zip code on 7301 to {zip_code}", "yes")
+        assert stored(agent, "7301")["address"]["postal_code"] == zip_code
+
+
+@pytest.mark.parametrize("message", ["31 Larch Drive", "31 Larch Drive, Omaha, NE 681", "phone 555 01234"])
+def test_what_a_courier_could_not_use_is_asked_for(ines, message):
+    turn = ines.say("change the address on 7301", message)
+    assert turn.awaiting == "answer" and "still need" in turn.text
+
+
+def test_a_shipped_order_is_refused_before_an_address_is_asked_for(ines):
+    turn = ines.say("change the address on 7304")
+    assert turn.awaiting is None and "already shipped" in turn.text

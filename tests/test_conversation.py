@@ -1,0 +1,199 @@
+import csv
+import re
+from pathlib import Path
+
+import pytest
+from support.shop import Customer, refunds, stored
+
+from aftercart import Agent, InvalidInput, WrongCustomer
+from aftercart.domain.words import is_han
+
+
+def proposed(turn):
+    assert turn.awaiting == "confirmation", turn.text
+    return re.findall(r"(?:order|订单) (\d+)", turn.text)[-1]
+
+
+@pytest.mark.parametrize(
+    ("messages", "order_id"),
+    [
+        (["cancel order no. 7302"], "7302"),
+        (["ｃａｎｃｅｌ　７３０２"], "7302"),
+        (["cancel the one ending in 02"], "7302"),
+        (["I no longer want the bicycle"], "7302"),
+        (["cancel the bicylce order"], "7302"),
+        (["cancel what I ordered yesterday"], "7301"),
+        (["cancel the order from March 8th"], "7302"),
+        (["cancel the order I placed on Friday"], "7303"),
+        (["cancel my latest order"], "7301"),
+        (["cancel the $750 order"], "7302"),
+        (["cancel an order today please", "the second one"], "7302"),
+        (["cancel an order", "4"], "7303"),
+        (["cancel an order", "the one from 2 days ago"], "7302"),
+        (["show me 7302", "cancel it"], "7302"),
+        (["cancel 7301, no wait, 7302"], "7302"),
+        (["cancel 7302, not 7301"], "7302"),
+        (["cancel 7301", "oops I meant the bicycle"], "7302"),
+        (["cancel 7301", "no, 7302"], "7302"),
+        (["cancel 7301", "yes cancel 7302"], "7302"),
+        (["cancel 7310", "7301"], "7301"),
+        (["Don't cancel 7301, cancel 7302"], "7302"),
+        (["7302 still hasn't shipped so just cancel it"], "7302"),
+    ],
+)
+def test_ways_to_name_an_order(agent, ines, messages, order_id):
+    before = agent.export_orders()
+    assert proposed(ines.say(*messages)) == order_id
+    assert agent.export_orders() == before and agent.approvals() == []
+
+
+@pytest.mark.parametrize(
+    ("messages", "ending"),
+    [
+        (["尾號0002的訂單幫我取消"], "0002"),
+        (["0002不要了"], "0002"),
+        (["牙刷拍错了，取消吧"], "0001"),
+        (["前天买的那单取消"], "0002"),
+        (["我想取消订单", "第二个"], "0002"),
+        (["查一下电脑那单", "那取消吧"], "0002"),
+        (["取消牙刷", "不对，是平板"], "0002"),
+        (["能不能取消660012340001"], "0001"),
+        (["cancel the keyboard"], "0003"),
+    ],
+)
+def test_ways_to_name_an_order_in_chinese(ning, messages, ending):
+    assert proposed(ning.say(*messages)).endswith(ending)
+
+
+@pytest.mark.parametrize("number", ["7310", "730", "73011", "301"])
+def test_a_mistyped_number_is_not_corrected(agent, number):
+    turn = Customer(agent, "omar").say(f"cancel order {number}")
+    assert turn.awaiting == "answer" and number in turn.text
+    Customer(agent, "omar").say("yes", "yes")
+    assert refunds(agent, "7400") == []
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "do not cancel 7301",
+        "dont cancel",
+        "I never asked you to cancel 7301",
+        "7301先别取消",
+        "不用取消了",
+        "where is my noise cancelling speaker",
+    ],
+)
+def test_what_is_not_a_request_to_cancel(agent, ines, message):
+    assert ines.say(message).awaiting is None
+    ines.say("yes")
+    assert refunds(agent, "7301") == [] and agent.approvals() == []
+
+
+def test_a_digression_is_answered_and_the_question_put_again(agent, ines):
+    turn = ines.say("cancel 7301", "hang on, where's the clock?")
+    assert "JD0001" in turn.text and proposed(turn) == "7301"
+    ines.say("yes")
+    assert refunds(agent, "7301") == [5800]
+
+
+def test_after_a_digression_it_is_not_assumed(agent, ines):
+    assert proposed(ines.say("cancel 7301", "show me 7302", "cancel it")) == "7302"
+    assert refunds(agent, "7301") == []
+
+
+def test_several_requests_get_one_yes_each(agent, ines):
+    turn = ines.say("cancel 7301, return the jacket, and where is 7304?")
+    assert turn.intents == ["cancel_order", "return_items", "track_shipment"]
+    assert "JD0001" in turn.text and proposed(turn) == "7301"
+    assert proposed(ines.say("yes")) == "7305"
+    assert ines.say("no").awaiting is None
+    assert refunds(agent, "7301") == [5800] and stored(agent, "7305")["requests"] == []
+
+
+def test_a_yes_stands_beside_a_request_about_another_order(agent, ines):
+    assert "JD0001" in ines.say("cancel 7301", "yes, and where is 7304?").text
+    assert refunds(agent, "7301") == [5800]
+
+
+def test_an_ignored_question_is_set_aside(agent, ines):
+    assert ines.say("cancel 7301", *["track 7304"] * 5).awaiting is None
+    ines.say("ok")
+    assert refunds(agent, "7301") == []
+
+
+def test_no_false_yes(tmp_path):
+    """The replies were written and labelled by a model that had not seen the code."""
+    with (Path(__file__).parent / "data/confirmation_replies.tsv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    taken_as_yes = []
+    with Agent.demo() as agent:
+        for number, row in enumerate(rows):
+            Customer(agent, "maya", str(number)).say("cancel 5107", row["text"])
+            for approval in agent.approvals():
+                taken_as_yes.append(row)
+                agent.decide(approval.id, "reject", by="staff")
+    # A clear yes followed by a request about another order is a yes here, though its writer called it neither.
+    assert [row["text"] for row in taken_as_yes if row["meaning"] != "yes" and "5108" not in row["text"]] == []
+    assert len(taken_as_yes) >= 85
+
+
+def test_the_reply_follows_the_language_of_the_last_real_message(ning):
+    assert is_han(ning.say("我要取消订单").text[:2])
+    assert is_han(ning.say("660012340001").text[:2])
+    assert is_han(ning.say("no").text[:2])
+    assert ning.say("where is my 机械键盘?").text.startswith("Order")
+
+
+def test_gibberish_gets_what_the_agent_can_do(ines):
+    turn = ines.say("sdfkj wqpeo")
+    assert turn.intents == ["unclear"] and "didn't follow" in turn.text and "track a parcel" in turn.text
+
+
+def test_a_request_with_no_capability_is_not_mistaken_for_one(ines):
+    turn = ines.say("can I exchange the jacket for a bigger size?")
+    assert (turn.intents, turn.awaiting) == (["exchange_items"], None) and "can't arrange an exchange" in turn.text
+
+
+@pytest.mark.parametrize(
+    ("message", "answer"),
+    [
+        ("", "empty"),
+        (" \n\u200b", "empty"),
+        ("yes " * 1001, "4,000 characters"),
+        ("是" * 5_000_000, "4,000 characters"),
+        ("yes\x00", "plain text"),
+        ("yes\ud800", "plain text"),
+        (b"\x89PNG\r\n\x1a\n", "plain text"),
+    ],
+    ids=lambda value: repr(value[:8]),
+)
+def test_an_unreadable_message_changes_nothing(agent, ines, message, answer):
+    turn = ines.say("cancel 7301", message)
+    assert answer in turn.text and turn.awaiting == "confirmation" and refunds(agent, "7301") == []
+    assert len(agent.transcript(ines.conversation)[-2].text) < 20
+    ines.say("yes")
+    assert refunds(agent, "7301") == [5800]
+
+
+def test_a_repeated_message_id_returns_the_first_answer(agent, ines):
+    ines.say("cancel 7301")
+    first = ines.say("yes", message_id="m")
+    ines.say("cancel 7302")
+    assert ines.say("yes", message_id="m") == first == agent.trace(first.trace_id)
+    assert agent.approvals() == [] and len(agent.transcript(ines.conversation)) == 6
+
+
+@pytest.mark.parametrize("intruder", ["omar", None])
+def test_a_conversation_belongs_to_its_first_customer(agent, ines, intruder):
+    ines.say("cancel 7301", message_id="m")
+    for options in ({}, {"message_id": "m"}):
+        with pytest.raises(WrongCustomer):
+            Customer(agent, intruder, ines.conversation).say("yes", **options)
+    assert refunds(agent, "7301") == []
+
+
+@pytest.mark.parametrize("wrong", [{"conversation": ""}, {"customer": ""}, {"customer": 7}, {"message_id": "x" * 201}])
+def test_bad_ids_are_named(agent, wrong):
+    with pytest.raises(InvalidInput, match=next(iter(wrong))):
+        agent.send("hi", **{"conversation": "c", "customer": "ines"} | wrong)
