@@ -9,11 +9,11 @@ from aftercart.nodes.commit import check_allowed
 from aftercart.nodes.find_order import find_order
 from aftercart.nodes.return_items import PREFERS, choose_items, propose_return
 from aftercart.nodes.services import Services
-from aftercart.state.tasks import ReturnInput, ReturnState, TaskOutput
+from aftercart.state.tasks import ItemsInput, ReturnState, TaskOutput
 
 
 def build(services: Services) -> Graph:
-    graph = StateGraph(ReturnState, input_schema=ReturnInput, output_schema=TaskOutput)
+    graph = StateGraph(ReturnState, input_schema=ItemsInput, output_schema=TaskOutput)
     steps = (partial(check_allowed, "return"), choose_items, propose_return)
     add_nodes(graph, "return_items", services, partial(find_order, PREFERS), *steps)
     add_checks(graph, "find_order", "check_allowed", "choose_items", "propose_return")

@@ -11,7 +11,7 @@ from aftercart.state.memory import MAX_TASKS, Memory, Task
 from aftercart.state.outcomes import Note
 from aftercart.state.slots import ItemSlots, Slots
 
-_SMALL_TALK = ("greeting", "thanks", "goodbye", "help", "agree", "hesitate", "remark")
+_SMALL_TALK = ("greeting", "thanks", "goodbye", "help", "agree", "hesitate", "pause", "remark")
 
 
 class Agenda:
@@ -23,7 +23,7 @@ class Agenda:
         self.intents: list[str] = []
         self.notes: list[Note] = []
         self.confirmed: str | None = None
-        self.focus = memory.focus
+        self.focus, self.items = memory.focus, memory.items
 
     @property
     def asking(self) -> Task | None:
@@ -60,7 +60,12 @@ class Agenda:
 
     def _start(self, command: Start) -> None:
         self.intents.append(command.intent)
+        slots = command.slots
+        if slots.names_order or slots.items:
+            named = (*(pick.name for pick in slots.items), *(slots.described.products if slots.described else ()))
+            self.items = tuple(dict.fromkeys(named)) or (self.items if slots.order == self.focus else ())
         if command.intent not in self._services.capabilities:
+            self.focus = slots.order or self.focus
             self.notes.append(Note(code="not_offered", facts={"intent": command.intent, "asking": bool(self.asking)}))
             return
         asking = self.asking
@@ -84,7 +89,10 @@ class Agenda:
             self._remark("unclear")
             return
         self.intents.append(task.intent)
-        earlier, later = task.slots, command.slots
+        earlier, later, self.items = task.slots, command.slots, ()
+        for other in list(self.tasks.values()):
+            if other != task and other.intent == task.intent and later.order and other.slots.order == later.order:
+                del self.tasks[other.id]  # it was queued, and is now the one in hand
         if later.names_order and task.order not in (None, later.order) and question.code != "no_such_item":
             earlier = earlier.without(ItemSlots)
         if question.code == "which_order" and earlier.described and later.described:
@@ -138,7 +146,9 @@ class Agenda:
                 self._decline()
             return
         waiting = [a for a in self._services.ledger.waiting_for(self._customer) if meant(a.capability, a.order_id)]
-        if len(waiting) > 1 and not command.everything and len({a.order_id for a in waiting}) > 1:
+        if waiting and command.tentative:
+            self.notes += [still_waiting(action) for action in waiting]
+        elif len(waiting) > 1 and not command.everything and len({a.order_id for a in waiting}) > 1:
             self.notes.append(Note(code="withdraw_which", facts={"orders": [a.order_id for a in waiting]}))
         elif waiting:
             self._withdraw(waiting if command.everything else waiting[-1:])
@@ -165,3 +175,7 @@ class Agenda:
         self.intents.append("smalltalk" if kind in _SMALL_TALK else kind)
         question = self._memory.question if self.asking else None
         self.notes.append(Note(code=kind, facts={"asking": question and question.about}))
+
+
+def still_waiting(action: Action) -> Note:
+    return Note(code="still_waiting", facts={"order": action.order_id, "kind": action.proposal.terms.change.kind})

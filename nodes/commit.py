@@ -43,8 +43,9 @@ def route_proposal(state: ChangeState) -> Literal["refused", "not confirmed", "c
 def ask_to_confirm(state: ChangeState, services: Services) -> Changes:
     proposal, order = state.the_proposal, state.the_order
     change = proposal.terms.change
-    covered = [order.item(line.item) for line in change.lines] if isinstance(change, Return) else order.items
-    choices = tuple(Choice(id=item.id, name=item.description) for item in covered)
+    counts = {line.item: line.quantity for line in (change.lines if isinstance(change, Return) else ())}
+    counts = counts or {item.id: item.quantity for item in order.items}
+    choices = tuple(Choice(id=item, name=order.item(item).description, quantity=n) for item, n in counts.items())
     question = Ask(about="confirmation", proposal=proposal.id, kind=change.kind, items=choices)
     notes = (Note(code="terms_changed"), *state.notes) if state.confirmed else state.notes
     return finish(state, "confirm", f"confirm_{change.kind}", proposal_facts(proposal), ask=question, notes=notes)
@@ -91,6 +92,7 @@ def execute(state: ChangeState, services: Services) -> Changes:
 def report(state: ChangeState, services: Services) -> Changes:
     action = state.the_record
     facts = proposal_facts(action.proposal) | {"note": action.note, "by_staff": action.decided_by is not None}
+    facts["return_address"] = services.policy.returns.address
     status, code = _ENDINGS[action.status]
     if action.receipt:
         code = f"done_{facts['kind']}"
@@ -129,6 +131,7 @@ def proposal_facts(proposal: Proposal) -> dict[str, Any]:
         "address": getattr(terms.change, "address", None),
         "old_address": terms.old_address,
         "approval": proposal.approval,
+        "shared_out": terms.amount != sum(goods.price * goods.quantity for goods in terms.goods),
     }
 
 

@@ -17,6 +17,11 @@ PATIENCE = 4
 
 def plan(state: RouterState, services: Services) -> Changes:
     work, memory = state.work, state.memory
+    jobs = _to_settle(state.owner, services, {})
+    # The yes was taken already: by a worker that died before replying, or in another conversation.
+    if memory.question and (taken := services.ledger.get(memory.question.proposal or "")):
+        memory = memory.but(agenda=tuple(task for task in memory.agenda if task != memory.asking), question=None)
+        jobs = list(dict.fromkeys([*jobs, Job(intent=taken.capability, action=taken.id)]))
     agenda = Agenda(memory, state.owner, services)
     agenda.apply(work.reading.commands)
     asking, question = agenda.asking, memory.question
@@ -25,7 +30,10 @@ def plan(state: RouterState, services: Services) -> Changes:
         agenda.notes.append(Note(code="set_aside", facts={"intent": asking.intent, "order": asking.order}))
     tasks = agenda.in_order()
     withdrawn = {note.facts["action"]: "withdrawn" for note in agenda.notes if note.code == "withdrawn"}
-    jobs = [Job(intent=t.intent, task=t.id, confirmed=agenda.confirmed if t == asking else None) for t in tasks]
+    jobs += [Job(intent=t.intent, task=t.id, confirmed=agenda.confirmed if t == asking else None) for t in tasks]
+    # After "cancel 1001 and 1005", "the second one" is 1005.
+    named = tuple(t.slots.order for t in tasks if t.slots.order and t.id in agenda.touched)
+    memory = memory.but(listed=named if len(named) > 1 else memory.listed, items=agenda.items)
     return {
         "memory": memory.but(agenda=tasks, focus=agenda.focus, language=work.reading.language or memory.language),
         "work": work.but(
@@ -33,7 +41,7 @@ def plan(state: RouterState, services: Services) -> Changes:
             told=(*work.told, *agenda.notes),
             touched=tuple(agenda.touched),
             ended=withdrawn,
-            queue=(*_to_settle(state.owner, services, withdrawn), *jobs),
+            queue=tuple(jobs),
         ),
     }
 
@@ -105,9 +113,9 @@ def _keep_open(task: Task, outcome: Outcome, memory: Memory, work: Work, service
     before = memory.question
     again = before is not None and before.task == task.id and task.id not in work.touched
     ignored = before.ignored + work.readable if before and again else 0
-    question = Question(
-        **dict(outcome.ask), task=task.id, code=outcome.code, asked_at=services.clock(), ignored=ignored
-    )
+    paused = any(note.code == "pause" for note in work.told) or bool(before and again and before.paused)
+    history = {"asked_at": services.clock(), "ignored": ignored, "paused": paused}
+    question = Question.model_validate(dict(outcome.ask, task=task.id, code=outcome.code, **history))
     others = tuple(other for other in memory.agenda if other != task)
     if outcome.order:
         task = task.model_copy(update={"order": outcome.order, "slots": task.slots.without(OrderSlots)})

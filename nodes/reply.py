@@ -5,6 +5,7 @@ from uuid import uuid4
 from langchain_core.messages import AIMessage
 
 from aftercart.domain.actions import Action
+from aftercart.nodes.agenda import still_waiting
 from aftercart.nodes.services import Changes, Services, conversation_id
 from aftercart.state.outcomes import Note
 from aftercart.state.router import Job, RouterState, Work
@@ -13,15 +14,7 @@ from aftercart.state.turns import Turn
 from aftercart.store.conversations import Head, Message
 
 # After one of these the customer may believe that a waiting request was approved or called off.
-_MAY_BE_ABOUT_AN_APPROVAL = (
-    "agree",
-    "hesitate",
-    "remark",
-    "unclear",
-    "out_of_scope",
-    "not_offered",
-    "nothing_to_decline",
-)
+_SAYS_LITTLE = ("agree", "hesitate", "pause", "remark", "unclear", "out_of_scope", "not_offered", "nothing_to_decline")
 
 
 def reply(state: RouterState, services: Services) -> Changes:
@@ -65,12 +58,9 @@ def _first_word_of_delay(state: RouterState, services: Services) -> bool:
 
 def _notes(state: RouterState, waiting: list[Action]) -> list[Note]:
     work = state.work
-    notes = list(work.told)
-    if not work.question and notes and all(note.code in _MAY_BE_ABOUT_AN_APPROVAL for note in notes):
-        notes += [
-            Note(code="still_waiting", facts={"order": a.order_id, "kind": a.proposal.terms.change.kind})
-            for a in waiting
-        ]
+    notes = [note for note in work.told if not (work.ended and note.code == "agree")]
+    if not work.question and notes and all(note.code in _SAYS_LITTLE for note in notes):
+        notes += map(still_waiting, waiting)
     if work.question:
         asked_before = state.memory.question is not None and state.memory.question.task == work.question.task
         if work.question.task not in work.touched and any({"order", "orders"} & note.facts.keys() for note in notes):

@@ -14,8 +14,9 @@ from aftercart.policy.rules import goods, item_obstacle, obstacle, returnable
 from aftercart.state.outcomes import Ask, Asks, Choice, Note
 from aftercart.state.tasks import ReturnState
 
-Wanted = dict[str, int | Literal["all"] | None]
-"""How many of each item, by id. None is not said yet."""
+HowMany = int | Literal["all"] | None
+"""None is not said yet."""
+Wanted = dict[str, HowMany]
 
 
 def _has_returnable_items(order: Order, services: Services) -> bool:
@@ -35,18 +36,33 @@ def choose_items(state: ReturnState, services: Services) -> Changes:
         wanted = dict.fromkeys((item.id for item in order.items), "all")
     elif not state.items and len(offered) == 1:
         wanted = {offered[0].id: None}
-    meanings = [(pick, order.items_called(pick.name)) for pick in state.items]
-    for pick, items in meanings:
-        if not items:
+    for pick in state.items:
+        if not order.items_called(pick.name):
             return _ask(state, case, "no_such_item", "items", offered, name=pick.name)
-        # A later, more exact mention answers "which one?".
-        narrowed = [found[0] for _, found in meanings if len(found) == 1 and found[0] in items]
-        candidates = narrowed[-1:] if len(items) > 1 and narrowed else [i for i in items if i in offered] or items[:1]
-        if len(candidates) > 1 and pick.quantity != "all":
+    for items, quantity in _narrowed(state):
+        candidates = [item for item in items if item in offered] or items[:1]
+        if len(candidates) > 1 and quantity != "all":
             return _ask(state, case, "which_item", "item", candidates)
-        wanted |= {item.id: pick.quantity or wanted.get(item.id) for item in candidates}
+        wanted |= {item.id: quantity or wanted.get(item.id) for item in candidates}
     wanted = {item: quantity for item, quantity in wanted.items() if item not in spared}
-    return _count(state, case, wanted) if wanted else _ask(state, case, "which_items", "items", offered)
+    return (
+        _count(state, case, wanted)
+        if wanted
+        else _ask(state, case, "which_items", "items", offered, guessed=state.guessed)
+    )
+
+
+def _narrowed(state: ReturnState) -> list[tuple[list[Item], HowMany]]:
+    """What each mention may mean. A later one narrows an ambiguous one that it overlaps: a shirt, black, large."""
+    meanings: list[tuple[list[Item], HowMany]] = []
+    for pick in state.items:
+        items, quantity = state.the_order.items_called(pick.name), pick.quantity
+        for earlier in [meaning for meaning in meanings if len(meaning[0]) > 1][:1]:
+            if both := [item for item in items if item in earlier[0]]:
+                meanings.remove(earlier)
+                items, quantity = both, quantity or earlier[1]
+        meanings.append((items, quantity))
+    return meanings
 
 
 def _count(state: ReturnState, case: Case, wanted: Wanted) -> Changes:

@@ -9,7 +9,9 @@ from aftercart.state.slots import Slots
 
 MAX_COMMANDS = 12
 
-RemarkKind = Literal["greeting", "thanks", "goodbye", "help", "agree", "hesitate", "remark", "out_of_scope", "unclear"]
+RemarkKind = Literal[
+    "greeting", "thanks", "goodbye", "help", "agree", "hesitate", "pause", "remark", "out_of_scope", "unclear"
+]
 
 
 class Start(Value):
@@ -47,6 +49,8 @@ class Drop(Value):
     intent: str | None = None
     order: OrderId | None = None
     everything: bool = False
+    tentative: bool = False
+    """Only asked about, so nothing is withdrawn from staff."""
 
 
 class Remark(Value):

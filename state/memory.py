@@ -24,6 +24,8 @@ class Question(Ask):
     code: str
     asked_at: datetime
     ignored: int = 0
+    paused: bool = False
+    """The customer asked for time to think."""
 
 
 class Memory(Value):
@@ -31,6 +33,8 @@ class Memory(Value):
     question: Question | None = None
     focus: str | None = None
     listed: tuple[str, ...] = ()
+    items: tuple[str, ...] = ()
+    """The products named last, which "it" may mean."""
     last_intent: str | None = None
     last_turn: str | None = None
     language: str = "en"

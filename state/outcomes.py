@@ -23,6 +23,8 @@ class Note(Value):
 class Choice(Value):
     id: str
     name: str
+    quantity: int = 0
+    """How many were proposed."""
 
 
 class Ask(Value):

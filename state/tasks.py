@@ -29,7 +29,7 @@ class AddressInput(ChangeInput, AddressSlots):
     model_config = ConfigDict(extra="ignore")
 
 
-class ReturnInput(ChangeInput, ItemSlots):
+class ItemsInput(ChangeInput, ItemSlots):
     model_config = ConfigDict(extra="ignore")
 
 
@@ -68,7 +68,7 @@ class TrackState(TaskState):
     parcels: tuple[Parcel, ...] = ()
 
 
-class CancelState(ChangeState, TrackState):
+class CancelState(ChangeState, TrackState, ItemsInput):
     pass
 
 
@@ -76,5 +76,5 @@ class AddressState(ChangeState, AddressInput):
     new_address: Address | None = None
 
 
-class ReturnState(ChangeState, ReturnInput):
+class ReturnState(ChangeState, ItemsInput):
     lines: tuple[Line, ...] = ()

@@ -121,6 +121,14 @@ def test_the_customer_can_withdraw(agent, ines, approval, message):
         agent.decide(approval.id, "approve", by="kit")
 
 
+@pytest.mark.parametrize(
+    "message", ["do not withdraw it", "could I withdraw it tomorrow?", "keep me posted", "别撤回", "撤回了吗"]
+)
+def test_talking_about_withdrawing_does_not_withdraw(agent, ines, approval, message):
+    ines.say(message)
+    assert agent.approvals() == [approval]
+
+
 def test_no_thanks_does_not_withdraw(agent, ines, approval):
     assert "still waiting" in ines.say("no thanks").text and agent.approvals() == [approval]
 

@@ -84,3 +84,17 @@ def test_a_late_yes_is_checked_again(agent, ines, clock):
 def test_money_back_means_whichever_the_order_allows(ines, message, verb):
     turn = ines.say(message)
     assert turn.awaiting == "confirmation" and verb in turn.text
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [["cancel the hose but keep the pots"], ["cancel only the hose"], ["cancel 7301", "ok but just the pots"]],
+)
+def test_the_whole_order_is_not_offered_to_somebody_who_is_keeping_part(agent, ines, messages):
+    turn = ines.say(*messages)
+    assert turn.awaiting is None and "as a whole" in turn.text
+
+
+def test_naming_one_item_of_several_is_warned_of(ines):
+    turn = ines.say("cancel the hose")
+    assert turn.awaiting == "confirmation" and "can't take single items out" in turn.text

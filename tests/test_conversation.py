@@ -37,6 +37,7 @@ def proposed(turn):
         (["cancel 7301", "no, 7302"], "7302"),
         (["cancel 7301", "yes cancel 7302"], "7302"),
         (["cancel 7310", "7301"], "7301"),
+        (["cancel 7301 and 7302", "no just the second one"], "7302"),
         (["Don't cancel 7301, cancel 7302"], "7302"),
         (["7302 still hasn't shipped so just cancel it"], "7302"),
     ],
@@ -58,6 +59,13 @@ def test_ways_to_name_an_order(agent, ines, messages, order_id):
         (["查一下电脑那单", "那取消吧"], "0002"),
         (["取消牙刷", "不对，是平板"], "0002"),
         (["能不能取消660012340001"], "0001"),
+        (["牙刷别取消 平板取消"], "0002"),
+        (["键盘到哪了牙刷不要了"], "0001"),
+        (["牙刷还没发，可以退吗"], "0001"),
+        (["牙刷退款"], "0001"),
+        (["牙刷发货了吗", "那不要了"], "0001"),
+        (["6600 1234 0002 取消"], "0002"),
+        (["尾号零零零二取消"], "0002"),
         (["cancel the keyboard"], "0003"),
     ],
 )
@@ -114,6 +122,23 @@ def test_several_requests_get_one_yes_each(agent, ines):
 def test_a_yes_stands_beside_a_request_about_another_order(agent, ines):
     assert "JD0001" in ines.say("cancel 7301", "yes, and where is 7304?").text
     assert refunds(agent, "7301") == [5800]
+
+
+@pytest.mark.parametrize("replies", [["let me think", "ok"], ["我再想想", "好的"], ["are you sure?", "ok thanks"]])
+def test_an_acknowledgement_is_not_a_yes(agent, ines, replies):
+    assert ines.say("cancel 7301", *replies).awaiting == "confirmation" and refunds(agent, "7301") == []
+    ines.say("yes")
+    assert refunds(agent, "7301") == [5800]
+
+
+@pytest.mark.parametrize("first", ["return one plate", "add apartment 4 to 7301"])
+@pytest.mark.parametrize("message", ["cancel that", "no, cancel it", "取消吧"])
+def test_cancel_that_scraps_the_proposal_and_not_the_order(ines, first, message):
+    assert ines.say(first, message).awaiting is None
+
+
+def test_a_threat_is_not_a_request(ines):
+    assert ines.say("if the clock is not here tomorrow I'll cancel").intents == ["track_shipment"]
 
 
 def test_an_ignored_question_is_set_aside(agent, ines):

@@ -35,7 +35,9 @@ def test_a_mistake_in_the_policy_is_named(open_agent, policy, named):
 
 
 def test_the_policy_decides(open_agent):
-    agent = open_agent(policy='\ufeffreturns.window_days = 3\r\napproval.always = ["cancel"]\r\ncancel.intercept = false')
+    agent = open_agent(
+        policy='\ufeffreturns.window_days = 3\r\napproval.always = ["cancel"]\r\ncancel.intercept = false'
+    )
     ines = Customer(agent)
     assert "within 3 days" in ines.say("return the jacket").text
     assert ines.say("cancel 7304").awaiting is None
@@ -110,7 +112,13 @@ def test_a_bad_snapshot_is_named_and_changes_nothing(agent, change, named):
 
 @pytest.mark.parametrize(
     ("content", "named"),
-    [(b"", "not valid JSON"), (b"[" * 100_000, "nested too deeply"), ('"订单"'.encode("gbk"), "UTF-8"), (b'{"orders":[],"orders":[]}', "twice"), (None, "cannot be read")],
+    [
+        (b"", "not valid JSON"),
+        (b"[" * 100_000, "nested too deeply"),
+        ('"订单"'.encode("gbk"), "UTF-8"),
+        (b'{"orders":[],"orders":[]}', "twice"),
+        (None, "cannot be read"),
+    ],
     ids=lambda value: repr(value)[:20],
 )
 def test_an_unreadable_file_is_explained(agent, tmp_path, content, named):

@@ -32,7 +32,9 @@ def agent(llm, open_agent):
 
 
 def test_lookups(llm, ines):
-    llm.will_answer(start("order_status", order="7301"), start("track_shipment", described={"products": ["Wall Clock"]}))
+    llm.will_answer(
+        start("order_status", order="7301"), start("track_shipment", described={"products": ["Wall Clock"]})
+    )
     turn = ines.say("the watering thing, and the one that tells the time")
     assert (turn.understood_by, turn.intents) == ("llm", ["order_status", "track_shipment"])
     assert "Garden Hose" in turn.text and "JD0001" in turn.text

@@ -11,12 +11,17 @@ import pytest
 from uv import find_uv_bin
 
 ROOT = Path(__file__).parent.parent
-FOLDERS = {"src/aftercart": "aftercart", **{name: f"aftercart/{name}" for name in ("graphs", "nodes", "state", "tools")}}
+FOLDERS = {
+    "src/aftercart": "aftercart",
+    **{name: f"aftercart/{name}" for name in ("graphs", "nodes", "state", "tools")},
+}
 
 
 def run(*command, cwd, **options):
     environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "VIRTUAL_ENV")}
-    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8", timeout=900, **options)
+    done = subprocess.run(
+        command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8", timeout=900, **options
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 

@@ -44,15 +44,86 @@ def test_returning_everything_in_any_order_gives_back_exactly_what_the_goods_cos
 
 
 PIECES = [
-    *"cancel return track show don't not and but it the one all both except only 2 0 99 first last other sorry # , . ? apt 5".split(),
-    *"7301 7302 7304 7305 7400 plates jacket hose telescope yesterday 3/4 $58 Omaha NE 68102 phone ending".split(),
-    *"取消 退 不要 别 第二个 都 除了 改成 武汉市 珞喻路1号 302室 尾号 13611112222 两个".split(),
+    *[
+        "cancel",
+        "return",
+        "track",
+        "show",
+        "don't",
+        "not",
+        "and",
+        "but",
+        "it",
+        "the",
+        "one",
+        "all",
+        "both",
+        "except",
+        "only",
+        "2",
+        "0",
+        "99",
+        "first",
+        "last",
+        "other",
+        "sorry",
+        "#",
+        ",",
+        ".",
+        "?",
+        "apt",
+        "5",
+    ],
+    *[
+        "7301",
+        "7302",
+        "7304",
+        "7305",
+        "7400",
+        "plates",
+        "jacket",
+        "hose",
+        "telescope",
+        "yesterday",
+        "3/4",
+        "$58",
+        "Omaha",
+        "NE",
+        "68102",
+        "phone",
+        "ending",
+    ],
+    *[
+        "取消",
+        "退",
+        "不要",
+        "别",
+        "第二个",
+        "都",
+        "除了",
+        "改成",
+        "武汉市",
+        "珞喻路1号",
+        "302室",
+        "尾号",
+        "13611112222",
+        "两个",
+    ],
     "31 Larch Drive",
     "change the address",
 ]
 STEPS = st.one_of(
     st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map(" ".join),
-    st.sampled_from(["cancel 7301", "cancel 7302", "return the plate", "return 7305", "change the address on 7301", "cancel an order"]),
+    st.sampled_from(
+        [
+            "cancel 7301",
+            "cancel 7302",
+            "return the plate",
+            "return 7305",
+            "change the address on 7301",
+            "cancel an order",
+        ]
+    ),
     st.sampled_from(["yes", "yes", "no", "APPROVE", "REJECT", "SHIP"]),
     st.text(max_size=30),
 )
@@ -73,9 +144,16 @@ def test_no_conversation_writes_unasked_overpays_leaks_or_crashes(steps):
                     asked = agent.decide(approval.id, step.lower(), by="staff")
             else:
                 turn = ines.say(step)
-                changed = [new["id"] for old, new in zip(before, agent.export_orders()["orders"], strict=True) if old != new]
+                changed = [
+                    new["id"] for old, new in zip(before, agent.export_orders()["orders"], strict=True) if old != new
+                ]
                 if changed:
-                    assert step == "yes" and asked.awaiting == "confirmation" and len(changed) == 1 and changed[0] in asked.text
+                    assert (
+                        step == "yes"
+                        and asked.awaiting == "confirmation"
+                        and len(changed) == 1
+                        and changed[0] in asked.text
+                    )
                 assert "Secret" not in turn.text and "123.45" not in turn.text
                 asked = turn
         for found in map(Order.model_validate, agent.export_orders()["orders"]):

@@ -19,7 +19,9 @@ def test_every_language_has_the_same_entries():
 
 
 def test_every_code_in_the_source_has_a_template():
-    sources = [path for folder in ("nodes", "graphs", "tools", "src/aftercart/policy") for path in (ROOT / folder).glob("*.py")]
+    sources = [
+        path for folder in ("nodes", "graphs", "tools", "src/aftercart/policy") for path in (ROOT / folder).glob("*.py")
+    ]
     codes = {code for path in sources for code in re.findall(r'\bcode="(\w+)"', path.read_text(encoding="utf-8"))}
     assert len(codes) > 15 and codes <= set(catalogue("en")["say"])
 

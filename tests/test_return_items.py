@@ -20,6 +20,13 @@ JACKET, PLATES = "7305-1", "7305-2"
         (["return the plates", "yes but only one"], [(PLATES, 1)]),
         (["return the jacket", "and two plates as well"], [(JACKET, 1), (PLATES, 2)]),
         (["return the jacket", "no, the plates"], [(PLATES, 3)]),
+        (["return the plates, I'm keeping one"], [(PLATES, 2)]),
+        (["return a couple of plates", "one more"], [(PLATES, 3)]),
+        (["return plate x2, jacket x1"], [(JACKET, 1), (PLATES, 2)]),
+        (["return one plate", "yes, all of them"], [(PLATES, 3)]),
+        (["The jacket is great but the plates are ugly, I want to return them"], [(PLATES, 3)]),
+        (["the jacket is too tight", "ok I'll return it"], [(JACKET, 1)]),
+        (["return the jacket and the plates", "take the jacket off"], [(PLATES, 3)]),
         (["return the whole order 7305", "don't return the plates"], [(JACKET, 1)]),
     ],
 )
@@ -36,6 +43,10 @@ def test_lines_and_quantities(agent, ines, messages, lines):
         (["裤子不合适，想退货"], [("660012340004-1", 1)]),
         (["杯子退一个"], [("660012340004-2", 1)]),
         (["我要退玻璃杯", "两个都退"], [("660012340004-2", 2)]),
+        (["玻璃杯退两个", "不是两个是一个"], [("660012340004-2", 1)]),
+        (["杯子退货", "留一个"], [("660012340004-2", 1)]),
+        (["裤子退了杯子不退"], [("660012340004-1", 1)]),
+        (["裤子跟杯子各退一个"], [("660012340004-1", 1), ("660012340004-2", 1)]),
         (["申請退貨", "除了牛仔褲都退"], [("660012340004-2", 2)]),
     ],
 )
@@ -82,6 +93,31 @@ def test_two_variants_of_one_product_are_told_apart(open_agent):
     assert "Which of these" in ines.say("return the polo shirt").text
     ines.say("the black one", "yes")
     assert returned(agent, "8001") == [("8001-2", 1)]
+
+
+@pytest.mark.parametrize(
+    ("messages", "lines"),
+    [
+        (["return a polo shirt", "red", "large"], ["8001-2"]),
+        (["return the large shirts"], ["8001-2", "8001-3"]),
+        (["return one of each polo shirt"], ["8001-1", "8001-2", "8001-3"]),
+    ],
+)
+def test_variants_are_narrowed_by_their_options(open_agent, messages, lines):
+    options = [("red", "S"), ("red", "L"), ("black", "L")]
+    shirts = [item("Polo Shirt", 2000, options={"color": color, "size": size}) for color, size in options]
+    agent = open_agent(order("8001", "delivered", *shirts))
+    Customer(agent).say(*messages, "yes")
+    assert returned(agent, "8001") == [(line, 1) for line in lines]
+
+
+def test_the_reply_says_where_to_send_it(open_agent):
+    ines = Customer(open_agent(policy='returns.address = "Dock 4, Reno"'))
+    assert "send it to Dock 4, Reno" in ines.say("return the jacket", "yes").text
+
+
+def test_a_thing_that_was_never_bought_is_not_silently_dropped(ines):
+    assert 'can\'t see "trombone"' in ines.say("return the jacket and the trombone").text
 
 
 def test_an_item_from_another_order_is_pointed_out(ines):

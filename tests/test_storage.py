@@ -42,7 +42,12 @@ def test_a_damaged_database_is_explained(home):
 
 def test_checkpoints_do_not_grow_and_name_no_class_of_ours(ines, home):
     def saved():
-        return [row[0] for row in query(home / "checkpoints.sqlite", "SELECT checkpoint FROM checkpoints UNION ALL SELECT value FROM writes")]
+        return [
+            row[0]
+            for row in query(
+                home / "checkpoints.sqlite", "SELECT checkpoint FROM checkpoints UNION ALL SELECT value FROM writes"
+            )
+        ]
 
     ines.say("cancel 7302", "yes", *["track 7304"] * 10)
     early = sum(map(len, saved()))

@@ -50,7 +50,9 @@ def test_every_graph_loads_with_its_schema_and_subgraphs(studio):
     schemas = studio.assistants.get_schemas(router)
     assert "messages" in schemas["input_schema"]["properties"] and "customer" in schemas["context_schema"]["properties"]
     assert set(studio.assistants.get_subgraphs(router)) == set(CAPABILITIES)
-    assert "cancel_order:await_approval" in [node["id"] for node in studio.assistants.get_graph(router, xray=True)["nodes"]]
+    assert "cancel_order:await_approval" in [
+        node["id"] for node in studio.assistants.get_graph(router, xray=True)["nodes"]
+    ]
     for name in CAPABILITIES:
         fields = studio.assistants.get_schemas(assistant(studio, name))["input_schema"]["properties"]
         assert {"customer", "order"} <= set(fields) and "found" not in fields

@@ -65,7 +65,10 @@ def test_time_outs_open_the_breaker(agent):
     release = threading.Event()
     stuck = replace(get_order, run=lambda *_: release.wait(10), timeout_seconds=0.01)
     try:
-        assert [code_of(agent, stuck), code_of(agent, stuck), code_of(agent, get_order)] == ["timeout", *["circuit_open"] * 2]
+        assert [code_of(agent, stuck), code_of(agent, stuck), code_of(agent, get_order)] == [
+            "timeout",
+            *["circuit_open"] * 2,
+        ]
     finally:
         release.set()
 

@@ -5,14 +5,13 @@ import signal
 import sys
 from pathlib import Path
 
-from support.faults import FaultyShop
-from support.shop import Clock
-
 from aftercart import Agent, AlreadyDecided
 from aftercart.home import Home
 from aftercart.store.checkpoints import Checkpoints
 from aftercart.store.conversations import Conversations
 from aftercart.tools.write_path import WritePath
+from support.faults import FaultyShop
+from support.shop import Clock
 
 
 def die(*_, **__):

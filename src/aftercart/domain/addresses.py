@@ -71,6 +71,7 @@ class Address(Value):
             "postal_code": "postal_code" in rules.required_fields and self.country != "CN",
         }
         problems = [field for field, required in needed.items() if required and not getattr(self, field)]
+        problems += ["line1"] * is_district(self.line1)
         if self.postal_code and not all(form.match(self.postal_code) for form in rules.postal_code_matchers[:1]):
             problems.append("postal_code")
         return problems
@@ -95,16 +96,21 @@ class AddressPatch(Value):
     country: Annotated[_Part, AfterValidator(_country_code)] | None = None
     house_number: _Part | None = Field(default=None, description="Another number in the same street.")
     same_area: bool = Field(default=False, description="A new street, with the city and postal code unchanged.")
+    swaps: tuple[tuple[_Part, _Part], ...] = Field(default=(), description="Old and new pieces, wherever they are.")
 
     def given(self) -> dict[str, Any]:
         return self.model_dump(exclude_defaults=True)
 
     def then(self, later: Self) -> Self:
         """This patch corrected by a later one. A second full address replaces the first."""
-        stale = {"house_number"} if later.line1 else set()
-        if self.line1 and later.line1 and later.city:
+        stale = {"house_number", "swaps"} if later.line1 else set()
+        if self.line1 and later.line1 and later.city and not is_district(self.line1):
             stale |= {*PLACE, "same_area"}
-        return self.model_validate(self.model_dump(exclude=stale) | later.given())
+        merged = self.model_dump(exclude=stale) | later.given()
+        merged["swaps"] = (*(() if later.line1 else self.swaps), *later.swaps)[-10:]
+        if self.line1 and later.line1 and is_district(self.line1) and not later.city:
+            merged["line1"] = (self.line1 + later.line1)[:120]
+        return self.model_validate(merged)
 
     def applied_to(self, address: Address) -> Address:
         """Parts of the old place are never carried into a new one: a new street has no old flat number."""
@@ -122,7 +128,15 @@ class AddressPatch(Value):
         if number := self.house_number:
             line1, replaced = _HOUSE_NUMBER.subn(lambda _: number, parts["line1"], count=1)
             parts["line1"] = line1 if replaced else ""
+        for old, new in self.swaps:
+            piece = re.compile(rf"(?<![0-9]){re.escape(old)}(?![0-9])", re.IGNORECASE)
+            for part in [part for part in ("line1", "line2", "name", "postal_code") if piece.search(parts[part])][:1]:
+                parts[part] = new.join(piece.split(parts[part], maxsplit=1))
         return Address(**parts)
+
+
+def is_district(line1: str) -> bool:
+    return re.fullmatch(r"\w{1,6}[区县市]", line1) is not None and "小区" not in line1
 
 
 def _street(line1: str) -> str:

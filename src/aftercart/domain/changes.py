@@ -42,6 +42,8 @@ class Goods(Value):
     name: str
     options: dict[str, str] = Field(default_factory=dict)
     quantity: int
+    bought: int
+    price: int
 
 
 class Terms(Value):

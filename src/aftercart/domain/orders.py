@@ -1,5 +1,6 @@
 """An order as the shop holds it."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
@@ -143,6 +144,9 @@ class Order(Value):
 
     def item(self, item_id: str) -> Item:
         return next(item for item in self.items if item.id == item_id)
+
+    def is_covered_by(self, phrases: Iterable[str]) -> bool:
+        return len({item.id for phrase in phrases for item in self.items_called(phrase)}) == len(self.items)
 
     def items_called(self, phrase: str) -> list[Item]:
         """The items that a phrase may mean. An id or a whole name wins over part of a longer name."""

@@ -13,6 +13,8 @@ def is_han(text: str) -> bool:
 
 def singular(word: str) -> str:
     """A crude stem. It is only ever compared with another stem, so it need not be a word."""
+    if len(word) < 3:
+        return word
     return re.sub(r"(?:(?<=[sxz]e)s|(?<=[cs]he)s|(?<=\w\w[^s])s)$", "", word).removesuffix("e").replace("ie", "y")
 
 
@@ -21,7 +23,7 @@ def words(text: str) -> list[str]:
 
 
 def stems(text: str) -> list[str]:
-    return [singular(word) if len(word) > 2 else word for word in words(text)]
+    return [singular(word) for word in words(text)]
 
 
 def describes(phrase: str, description: str) -> bool:

@@ -8,7 +8,7 @@ from pydantic import Field, StrictBool
 
 from aftercart.domain.changes import ChangeKind
 from aftercart.domain.money import Currency
-from aftercart.domain.values import Keyword, Value
+from aftercart.domain.values import Keyword, Text, Value
 
 _Count = Annotated[int, Field(strict=True, ge=1, le=100_000)]
 
@@ -20,6 +20,7 @@ class CancelPolicy(Value):
 
 class ReturnsPolicy(Value):
     window_days: Annotated[int, Field(strict=True, ge=0, le=100_000)] = 30
+    address: Text = ""
 
 
 class TrackingPolicy(Value):

@@ -64,7 +64,7 @@ def item_obstacle(item: Item, quantity: int, case: Case) -> Refusal | None:
 
 
 def goods(item: Item, quantity: int) -> Goods:
-    return Goods(name=item.name, options=item.options, quantity=quantity)
+    return Goods(name=item.name, options=item.options, quantity=quantity, bought=item.quantity, price=item.price)
 
 
 def _wrong_stage(code: str, case: Case) -> Refusal:

@@ -46,6 +46,12 @@ class Context:
         return self.orders.get(order_id or "")
 
     @property
+    def variants(self) -> list[tuple[str, tuple[str, ...]]]:
+        """The name and options of everything in the known orders."""
+        items = (item for order in self.orders.values() for item in order.items)
+        return list(dict.fromkeys((item.name, tuple(item.options.values())) for item in items))
+
+    @property
     def intents(self) -> tuple[str, ...]:
         return (*self.capabilities, *OTHER_INTENTS)
 

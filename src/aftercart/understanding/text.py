@@ -16,6 +16,9 @@ TAKEN = "\x01"
 """Stands in `Message.free` for each character that already has a meaning."""
 
 _MARKS = str.maketrans("‘’`´“”、。–—\t\r", "''''\"\",;--  ", "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\ufe0f")
+_VARIANTS = str.maketrans("妳著", "你着")
+_SPOKEN_DIGITS = "零幺一二三四五六七八九"
+_AS_DIGITS = str.maketrans(_SPOKEN_DIGITS, "01123456789")
 _HAN_RUN = re.compile(f"[{HAN}]+")
 
 
@@ -26,7 +29,8 @@ def _simplifier() -> OpenCC:
 
 def _simplified(run: re.Match[str]) -> str:
     simple: str = _simplifier().convert(run[0])
-    return simple if len(simple) == len(run[0]) else run[0]
+    simple = simple.translate(_VARIANTS) if len(simple) == len(run[0]) else run[0]
+    return re.sub(f"[{_SPOKEN_DIGITS}]{{4,}}", lambda digits: digits[0].translate(_AS_DIGITS), simple)
 
 
 def tidy(text: str) -> str:
@@ -34,7 +38,7 @@ def tidy(text: str) -> str:
 
 
 def fold(tidied: str) -> str:
-    """Lower case and simplified characters, at the same offsets, so that a span can be read from the original."""
+    """Lower case, simplified characters and digits. Offsets stay, so that a span can be read from the original."""
     lower = tidied.replace("İ", "I").lower()
     return _HAN_RUN.sub(_simplified, lower if len(lower) == len(tidied) else tidied)
 

@@ -5,6 +5,7 @@ import re
 from aftercart.domain.addresses import Address
 from aftercart.domain.words import HAN
 from aftercart.understanding.addresses.gazetteer import Area, chinese_areas
+from aftercart.understanding.addresses.parts import CHINESE_NAME, is_old
 from aftercart.understanding.model.examples import ADDRESS
 from aftercart.understanding.text import TAKEN, Message
 from aftercart.understanding.words import pattern, says
@@ -12,7 +13,6 @@ from aftercart.understanding.words import pattern, says
 _RUN = rf"(?:(?!<<address.stop>>)[{HAN}a-z\d()#-])+"
 _LONGEST_NAME = 12
 _GAP = re.compile("[ ,]*")
-NAME = rf"<<address.surnames>>[{HAN}]{{1,2}}"
 
 
 def find_chinese(message: Message, home: Address, *, expected: bool) -> None:
@@ -30,18 +30,16 @@ def find_chinese(message: Message, home: Address, *, expected: bool) -> None:
             end, street = street_at, ""
         parts = _place(areas, home)
         district = areas[-1][0].district if areas else ""
-        if street:
+        if street or district:
             parts["line1"] = district + re.sub("[ ,]", "", message.raw[street_at:end])
-        old = pattern(r"<<address.old>>[: ]*$").search(message.before(start)) or re.match(
-            "改[成为到]", message.after(end)
-        )
+        old = is_old(message, start) or re.match("改[成为到]", message.after(end))
         message.take(start, end, "ignored" if old else "address", parts, ADDRESS)
 
 
 def find_chinese_name(message: Message) -> None:
     """Two or three characters that begin with a surname and stand next to an address or a phone number."""
     edge = rf"[ ,:;\n{TAKEN}]"
-    for found in pattern(rf"(?:^|(?<={edge})|(?<=[成为给到是]))({NAME})收?(?={edge}|$)").finditer(message.free):
+    for found in pattern(rf"(?:^|(?<={edge})|(?<=[成为给到是]))({CHINESE_NAME})收?(?={edge}|$)").finditer(message.free):
         neighbours = [m for m in message.mentions if m.kind == "address"]
         adjacent = any(0 <= m.start - found.end() <= 2 or 0 <= found.start() - m.end <= 2 for m in neighbours)
         if adjacent and not says("address.stop", found[1]) and not any("name" in m.value for m in neighbours):
@@ -52,7 +50,7 @@ def _next_start(message: Message, position: int, *, expected: bool) -> tuple[int
     """Where an address starts, the areas that it names in turn, and where its street begins."""
     lead = r"(?:<<address.becomes>>+[: ,]*|: *" + ("|^|[ ,]" if expected else "") + ")"
     name = rf"(?:(?!<<address.becomes>>|<<address.stop>>)[{HAN}]){{2,12}}"
-    street = rf"(?={name}(?:[路街巷弄]|大道|小区|花园|大厦|公寓)[{HAN}]{{0,3}}\d)"
+    street = rf"(?={name}(?:[路街巷弄村苑]|大道|小区|花园|大厦|公寓)[{HAN}]{{0,3}}\d)"
     bare = pattern(lead + street).search(message.free, position)
     for character in re.finditer(f"[{HAN}]", message.free[position : bare.end() + 1 if bare else None]):
         start = position + character.start()
@@ -91,12 +89,12 @@ def _end_of_street(message: Message, position: int) -> int:
         is_detail = says("address.detail", found[1]) or re.fullmatch(r"[a-z]?[\d-]{1,9}|.{2,5}[区县]", found[1])
         if (
             not is_detail
-            or pattern(f"{NAME}收?").fullmatch(found[1])
+            or pattern(f"{CHINESE_NAME}收?").fullmatch(found[1])
             or (end > position and says("question", found[1]))
         ):
             break
         end = found.end()
-    name = pattern(rf"(?<=[号室楼\d])(?:{NAME}收?)$").search(message.free[position:end])
+    name = pattern(rf"(?<=[号室楼\d])(?:{CHINESE_NAME}收?)$").search(message.free[position:end])
     return position + name.start() if name and not says("address.detail", name[0]) else end
 
 

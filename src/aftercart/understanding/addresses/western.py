@@ -5,6 +5,7 @@ from functools import cache
 
 from aftercart.domain.addresses import country_codes
 from aftercart.understanding.addresses.gazetteer import POSTAL_CODE, WITH_REGIONS, is_postal_code, region_of, regions
+from aftercart.understanding.addresses.parts import is_old
 from aftercart.understanding.model.examples import ADDRESS
 from aftercart.understanding.text import TAKEN, Message
 from aftercart.understanding.words import pattern, phrases, says
@@ -12,7 +13,7 @@ from aftercart.understanding.words import pattern, phrases, says
 Parts = dict[str, str]
 
 _LETTER = "a-zà-ÿā-ž"
-_NUMBER = r"(?<![\w#$£€.-])\d{1,6}[a-z]?(?:[-/]\d{1,5}[a-z]?)?"
+_NUMBER = r"(?<![\w#$£€.-])\d{1,6}[a-z]?(?:[-/]\d{1,5}[a-z]?| 1/2)?"
 _WORD = rf"(?!<<address.stop>>)(?:[{_LETTER}][{_LETTER}'-]*\.?|\d+(?:st|nd|rd|th))"
 _DIRECTION = r"(?: (?:[ns][ew]|[nsew])\b\.?| (?:north|south|east|west)(?=,|$))?"
 _WITH_SUFFIX = rf"{_NUMBER},? (?:{_WORD} ){{0,4}}?<<address.street>>(?: (?!st\b)<<address.street>>)?{_DIRECTION}"
@@ -36,6 +37,8 @@ def _streets() -> list[re.Pattern[str]]:
 def find_western(message: Message, home: str, *, expected: bool) -> None:
     """`home` is the country that an address with no sign of another is taken to be in."""
     unmarked = pattern(rf"{_NUMBER} {_WORD}(?: {_WORD}){{0,3}}(?=[,\n]| {TAKEN})")
+    if _find_list(message, home, expected=expected):
+        return
     for form in [*_streets(), unmarked]:
         for street in form.finditer(message.free):
             if TAKEN in message.free[street.start() : street.end()]:
@@ -44,14 +47,52 @@ def find_western(message: Message, home: str, *, expected: bool) -> None:
             if form is unmarked and not (place.get("city") and (expected or place.keys() & {"postal_code", "region"})):
                 continue
             parts = {"line1": _as_written(message.raw[street.start() : street.end()]), **place}
-            old = pattern(r"<<address.old>>\W*$").search(message.before(street.start()))
+            old = is_old(message, street.start())
             start = street.start() if old else _read_name(message, street.start(), parts)
             message.take(start, end, "ignored" if old else "address", parts, ADDRESS)
+
+
+def _find_list(message: Message, home: str, *, expected: bool) -> bool:
+    """Named houses and Indian addresses start with no numbered street: they are a list that ends in a postal code."""
+    lead = pattern(
+        r"(?:^|<<address.word>>[^,]{0,40}?(?:<<address.becomes>>|:)) ?"
+        if expected
+        else r"<<address.word>>[^,]{0,40}?(?:<<address.becomes>>|:) ?"
+    )
+    for opening in reversed(list(lead.finditer(message.free))):
+        first = re.compile(rf"[ ,{TAKEN}]*([^,\n{TAKEN}]{{2,60}})[,\n]").match(message.free, opening.end())
+        if not first or any(form.search(message.free, opening.end(), first.end()) for form in _streets()):
+            continue
+        parts: Parts = {}
+        start, line = first.start(1), first
+        following = re.compile(r" *([^,\n]{2,60})[,\n]").match(message.free, first.end())
+        if following and _is_a_person(message.raw[slice(*first.span(1))]) and re.search(r"\d", following[1]):
+            parts["name"], line = message.raw[slice(*first.span(1))], following
+        place, end = read_place(message, line.end(), home)
+        numbered = any(form.search(message.free, line.start(1), end) for form in _streets()) and home != "IN"
+        if not numbered and place.keys() >= {"city", "postal_code"} and not pattern("<<address.stop>>").match(line[1]):
+            message.take(
+                start,
+                end,
+                "address",
+                parts | {"line1": _as_written(message.raw[slice(*line.span(1))])} | place,
+                ADDRESS,
+            )
+            return True
+    return False
+
+
+def _is_a_person(text: str) -> bool:
+    named = re.fullmatch(r"(?:[A-Z][\w'.-]+ ){1,3}[A-Z][\w'-]+", text)
+    return bool(named) and not any(
+        says(key, text.lower()) for key in ("address.stop", "not_products", "address.building")
+    )
 
 
 def read_place(message: Message, start: int, home: str) -> tuple[Parts, int]:
     """What follows the street, read from the right: country, postal code, region, city. Returns where it ends."""
     text = message.free[start : start + 160].replace(TAKEN, ",").replace("\n", ",")
+    text = re.sub(r" - (?=\d{6})", "   ", text)
     lead = re.match(r"\.?[ ,]*(?:in )?", text)
     begin = lead.end() if lead else 0
     stop = pattern(f"{_END_OF_SENTENCE}|<<address.stop>>").search(text, begin)
@@ -98,7 +139,7 @@ def _strip_last(text: str, begin: int, names: dict[str, str]) -> tuple[str, str 
 def _read_region(
     text: str, begin: int, country: str | None, postal: str | None, home: str
 ) -> tuple[str, str | None, str | None]:
-    candidates = [country] if country else sorted(WITH_REGIONS, key=lambda candidate: candidate != home)
+    candidates = [country] if country else list(dict.fromkeys([home, *WITH_REGIONS]))
     candidates.sort(key=lambda candidate: not (postal and is_postal_code(candidate, postal)))
     for candidate in candidates:
         rest, region = _strip_last(text, begin, regions(candidate))
@@ -123,15 +164,19 @@ def _with_country(parts: Parts, country: str | None, region: str | None, home: s
 
 
 def _read_name(message: Message, start: int, parts: Parts) -> int:
-    """Capitalised words just before the street are the recipient. Returns where the address then starts."""
+    """Capitalised words just before the street are the recipient, or a firm. Returns where the address then starts."""
     offset = max(0, start - 80)
     before = "".join(
         a if b != TAKEN else "," for a, b in zip(message.raw[offset:start], message.free[offset:start], strict=True)
     )
     found = re.search(r"(?:^|[:\n,]|\bto|\bis) *((?:[A-Z][\w'.-]+ ){1,3}[A-Z][\w'-]+)(?:[,\n][ ,\n]*| at | )$", before)
-    if not found or says("address.stop", found[1].lower()) or says("not_products", found[1].lower()):
+    if found and _is_a_person(found[1]):
+        parts["name"] = found[1]
+    elif found and says("address.building", found[1].lower()):
+        parts["line2"] = ", ".join(filter(None, [found[1], parts.get("line2")]))
+    else:
         return start
-    parts["name"] = found[1]
+    assert found is not None
     return offset + found.start(1)
 
 

@@ -14,6 +14,8 @@ _A_DIGRESSION = 0.8
 
 
 def in_reply_to(task: Task, request: Request, context: Context) -> list[Command]:
+    if _scraps_it(task, request):
+        return [Decline()]
     answering = request.intent == task.intent or _is_an_answer(task, request, context)
     intent = request.intent = task.intent if answering else request.intent
     first, *others = slots_of(request, context, answering=answering)
@@ -21,13 +23,30 @@ def in_reply_to(task: Task, request: Request, context: Context) -> list[Command]
     adds = request.says("additive") and not request.says("correction")
     if not answering:
         same_order = not first.names_order or first.order == task.order
-        replaces = context.changes(intent) and request.says("correction") and not adds and same_order
+        instead = request.says("correction") or (intent == "cancel_order" and context.changes(task.intent))
+        replaces = context.changes(intent) and instead and not adds and same_order
         return [*[Decline()] * replaces, Start(intent=intent, slots=first), *rest]
     if adds and _is_elsewhere(first, task, context):
         return [Start(intent=intent, slots=first), *rest]
+    if request.says("just") and first.order and not rest:
+        queued = [other.order or other.slots.order for other in context.memory.agenda if other.intent == intent]
+        rest = [Drop(intent=intent, order=order) for order in queued[1:] if order not in (None, first.order)]
     if context.asks("confirmation") and not rest and first in (Slots(), Slots(order=task.order)):
-        return [Remark(kind="hesitate")]
+        return [Remark(kind="hesitate" if any(clause.is_hedged for clause in request.clauses) else "agree")]
     return [Update(slots=first, add=adds or bool(request.names("quantity"))), *rest]
+
+
+def _scraps_it(task: Task, request: Request) -> bool:
+    """ "Cancel that", while something else is being arranged, is about that and not about the order."""
+    if (
+        request.intent != "cancel_order"
+        or task.intent == "cancel_order"
+        or request.mentions
+        or request.says("the_order")
+    ):
+        return False
+    may_mean_the_order = task.intent != "return_items" and not any(clause.is_no for clause in request.clauses)
+    return request.outright and not (may_mean_the_order and request.says("it"))
 
 
 def _is_an_answer(task: Task, request: Request, context: Context) -> bool:
@@ -58,7 +77,8 @@ def with_yes_or_no(
     if any(clause.is_no for clause in clauses[:2]) and not any(
         isinstance(c, Update | Drop | Decline) for c in commands
     ):
-        return [Decline(), *(command for command in commands if not isinstance(command, Remark))]
+        to_all = any(says("everything", clause.text) for clause in clauses[:2]) and not requests[:1]
+        return [Drop(everything=True) if to_all else Decline(), *(c for c in commands if not isinstance(c, Remark))]
     rest = first.message.free[first.end :]
     if not (first.is_yes and commands) or any(says(key, rest) for key in ("condition", "correction", "negator", "but")):
         return commands

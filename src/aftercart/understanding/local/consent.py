@@ -20,6 +20,9 @@ def is_yes(text: str, context: Context) -> bool:
         return False
     question, order = context.question, context.in_hand
     yes, glue = list(phrases("consent.yes")), list(phrases("consent.glue"))
+    # After "let me think", or with thanks for an answer, "ok" may only acknowledge.
+    if question and (question.paused or (question.ignored and says("consent.thanks", plain))):
+        yes, glue = [word for word in yes if word not in phrases("consent.soft")], [*glue, *phrases("consent.soft")]
     if question and question.kind and order:
         # After a lookup in passing, "cancel it" may mean the order that was looked up.
         if context.memory.focus == order.id:
@@ -33,8 +36,13 @@ def is_yes(text: str, context: Context) -> bool:
     return _consists_of(plain, yes, glue)
 
 
-def is_no(text: str) -> bool:
-    return "?" not in text and _consists_of(_plain(text), phrases("consent.no"), phrases("consent.no_glue"))
+def is_no(text: str, context: Context) -> bool:
+    plain = _plain(text)
+    # 不要了 is "I don't want it any more" when an order is in hand and nothing else was asked.
+    of_the_order = context.in_hand and not context.task and plain.endswith(phrases("consent.unclear_no"))
+    return (
+        "?" not in text and not of_the_order and _consists_of(plain, phrases("consent.no"), phrases("consent.no_glue"))
+    )
 
 
 def could_mean_either(text: str, context: Context) -> bool:

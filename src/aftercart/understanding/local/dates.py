@@ -44,6 +44,12 @@ def _dates(message: Message, today: date) -> Iterator[tuple[re.Match[str], list[
         for found in re.finditer(form, message.free):
             if spans := _calendar_dates(found.groupdict(), today):
                 yield found, spans
+    for found in re.finditer(
+        r"(?<![\d月])(\d\d?)[号日](?=[下买拍订那的])|(?<=the )(\d\d)(?:st|nd|rd|th)\b", message.free
+    ):
+        days = (today - timedelta(back) for back in range(62))
+        if latest := next((each for each in days if each.day == int(found[1] or found[2])), None):
+            yield found, [(latest, latest)]
     for found in pattern(r"(?<!\d)(\d{1,3}|<<numerals>>) ?(?:(days?|天)|weeks?|周|个?星期) ?(?:ago|前)").finditer(
         message.free
     ):

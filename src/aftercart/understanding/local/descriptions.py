@@ -1,5 +1,7 @@
 """An order described by its stage, its age, or its place in the list just shown."""
 
+import re
+
 from aftercart.state.slots import ItemPick
 from aftercart.understanding.context import Context
 from aftercart.understanding.model.examples import ITEM
@@ -7,7 +9,7 @@ from aftercart.understanding.text import Message
 from aftercart.understanding.words import number, pattern, table
 
 _PLACE = (
-    r"(?:\bthe |^)(<<ordinals>>)(?! <<not_a_position>>)(?!,)(?: <<order_noun>>| item)?"
+    r"(?:\bthe |(?<=and )|^)(<<ordinals>>)(?! <<not_a_position>>)(?!,)(?: <<order_noun>>| item)?"
     r"|第(\d|<<numerals>>)[个单笔件条项]?(?![次天])"
     r"|(?:\b(?:number|option|item|order|no\.?) |#)(\d|<<numerals>>)(?![\d.])"
 )
@@ -49,13 +51,17 @@ def find_positions(message: Message, context: Context) -> None:
     ]
     # "2", "1 and 3", "cancel 2": a lone digit is a place only while a list is waiting for an answer.
     if items or context.asks("order") or (listed and context.question is None and len(message.low) < 16):
-        lone = pattern(r"(?<![\w#.])(?<!only )(?<!just )(\d)(?![\w.]| of\b| ?x\b)|^(<<numerals>>)$")
+        lone = pattern(r"(?<![a-z\d#.])(?<!only )(?<!just )(\d)(?![a-z\d.]| of\b| ?x\b)|^(<<numerals>>)$")
         taken = [found.span() for found, _ in places]
         places += [
             (f, number(f[0])) for f in lone.finditer(message.free) if not any(a <= f.start() < b for a, b in taken)
         ]
     places += [(found, len(items or listed)) for found in pattern("<<last_listed>>").finditer(message.free)]
     for found, place in places:
+        if message.before(found.start()).endswith("倒数") or re.match(
+            "[ -](?:to|from)?[ -]?(?:the )?(?:last|bottom)", message.after(found.end())
+        ):
+            place = len(items or listed) + 1 - place
         if items and 0 < place <= len(items):
             message.take(*found.span(), "item", ItemPick(name=items[place - 1].id), ITEM)
         elif not items and 0 < place <= len(listed):

@@ -18,10 +18,11 @@ def find_known_numbers(message: Message, context: Context) -> None:
     """Ids of any shape that are certainly this customer's, before a date or a product can claim their digits."""
     names = {s.tracking_number.lower(): order.id for order in context.orders.values() for s in order.shipments}
     names |= {order_id.lower(): order_id for order_id in context.orders}
-    for name in sorted((name for name in names if len(name) > 2 and name in message.free), key=len, reverse=True):
-        for found in re.finditer(
-            rf"(?:(?<=order)|(?<![a-z\d$£€¥_-]))#?{re.escape(name)}(?![a-z\d]|[-_.]\d)", message.free
-        ):
+    squeezed = re.sub("[-_ ]", "", message.free)
+    for name in sorted((n for n in names if len(n) > 2 and re.sub("[-_ ]", "", n) in squeezed), key=len, reverse=True):
+        # A long number is often typed without its dashes, or in groups.
+        spelling = "[-_ ]?".join(map(re.escape, re.sub("[-_ ]", "", name))) if len(name) > 5 else re.escape(name)
+        for found in re.finditer(rf"(?:(?<=order)|(?<![a-z\d$£€¥_-]))#?{spelling}(?![a-z\d]|[-_.]\d)", message.free):
             if not _is_something_else(message, *found.span()):
                 message.take(*found.span(), "order", names[name], ORDER)
 
@@ -42,7 +43,8 @@ def find_other_numbers(message: Message, context: Context) -> None:
     lookups = 0
     for found in _TOKEN.finditer(message.free):
         start, end = found.span()
-        typed = re.sub("^order-?", "", message.raw[slice(*found.span(1))], flags=re.IGNORECASE)[:200]
+        written = found[1] if found[1].isdecimal() else message.raw[slice(*found.span(1))]
+        typed = re.sub("^order-?", "", written, flags=re.IGNORECASE)[:200]
         before, digits = message.before(start), sum(map(str.isdecimal, typed))
         if _is_something_else(message, start, end):
             continue
@@ -59,17 +61,23 @@ def find_other_numbers(message: Message, context: Context) -> None:
             continue
         if len(typed) < 3 and not cued and context.asks("quantity", "items", "item"):
             continue
+        if not cued and context.task and context.task.order and any(m.kind == "address" for m in message.mentions):
+            continue  # a gate code or a landmark, in the answer to "which address?"
         lookups += 1
         own = context.own(typed) if lookups <= MAX_LOOKUPS else None
-        # People quote the end of a long number. One digit short of a whole number is more likely a slip.
-        is_ending = digits >= 4 and any(len(i) >= len(typed) + 3 and i.endswith(typed) for i in context.orders)
-        unprefixed = [i for i in context.orders if re.sub(r"^[A-Za-z]+-?", "", i) == typed]
-        if not own and is_ending:
+        # People quote one group of a number, or its end. One digit short of a whole number is more likely a slip.
+        in_part = [i for i in context.orders if typed.lower() in _groups(i.lower())]
+        is_ending = digits > 2 and any(len(i) >= len(typed) + 3 and i.endswith(typed) for i in context.orders)
+        if own or len(in_part) == 1:
+            message.take(start, end, "order", own.id if own else in_part[0], ORDER)
+        elif is_ending:
             message.take(start, end, "described", {"ending": typed}, ORDER)
         else:
-            message.take(
-                start, end, "order", own.id if own else unprefixed[0] if len(unprefixed) == 1 else typed, ORDER
-            )
+            message.take(start, end, "order", typed, ORDER)
+
+
+def _groups(order_id: str) -> list[str]:
+    return [*re.split("[-_]", order_id), re.sub("^[a-z]+-?", "", order_id)]
 
 
 def _is_something_else(message: Message, start: int, end: int) -> bool:

@@ -1,168 +1,125 @@
-"""Products named in a message, matched against what this customer has bought."""
+"""Products named in Latin letters, matched word by word against what this customer has bought."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import pairwise
 
+from rapidfuzz import process
 from rapidfuzz.distance import DamerauLevenshtein
 
-from aftercart.domain.words import HAN, is_han, singular, stems
+from aftercart.domain.words import HAN, singular, stems
 from aftercart.state.slots import ItemPick
 from aftercart.understanding.context import Context
-from aftercart.understanding.model.classifier import Classifier
 from aftercart.understanding.model.examples import ITEM
-from aftercart.understanding.text import Message, fold, tidy
-from aftercart.understanding.words import pattern, says
+from aftercart.understanding.text import Message, tidy
+from aftercart.understanding.words import pattern, table
 
-_LATIN_WORD = re.compile(rf"[^\W_{HAN}]+")
 NOT_A_PRODUCT = "(?:<<not_products>>|<<negator>>|<<verbs.cancel_order>>|<<verbs.return_items>>|<<keep>>|<<withdraw>>)"
 """Taking one of these for a product would hide what the customer is asking for."""
+
+_WORD = re.compile(rf"[^\W_{HAN}]+")
+_OPENS_A_NOUN = r"(?:<<determiner>>|<<numerals>>|<<verbs.cancel_order>>|<<verbs.return_items>>|\d|^) ?$"
 
 
 @dataclass(frozen=True)
 class _Product:
     name: str
-    options: tuple[str, ...]
     words: dict[str, str]
     """Stems that it answers to, each with the shop's own word for it."""
     name_stems: frozenset[str]
     head: str
 
 
+@dataclass(frozen=True)
+class _Run:
+    """Neighbouring words that all belong to each of these products."""
+
+    start: int
+    end: int
+    stems: tuple[str, ...]
+    products: list[_Product]
+
+
 @lru_cache(maxsize=4096)
 def _product(name: str, options: tuple[str, ...]) -> _Product:
-    in_name = _LATIN_WORD.findall(tidy(name).lower())
-    named = {stems(word)[0]: word for word in in_name} | {singular(a + b): f"{a} {b}" for a, b in pairwise(in_name)}
-    others = {stems(word)[0]: word for word in _LATIN_WORD.findall(tidy(" ".join(options)).lower())}
-    return _Product(name, options, others | named, frozenset(named), stems(in_name[-1])[0] if in_name else "")
+    in_name = _WORD.findall(tidy(name).lower())
+    named = {singular(word): word for word in in_name} | {singular(a + b): f"{a} {b}" for a, b in pairwise(in_name)}
+    in_options = _WORD.findall(tidy(" ".join(options)).lower())
+    spelt_out = {singular(table("sizes")[word]): word for word in in_options if word in table("sizes")}
+    words = {singular(word): word for word in in_options} | spelt_out | named
+    return _Product(name, words, frozenset(named), singular(in_name[-1]) if in_name else "")
 
 
-def _bought(context: Context) -> list[_Product]:
-    distinct = {(item.name, tuple(item.options.values())) for order in context.orders.values() for item in order.items}
-    return [_product(*key) for key in sorted(distinct)]
-
-
-def find_products(message: Message, context: Context, classifier: Classifier) -> None:
-    products = _bought(context)
-    for start, end, name in list(_latin_mentions(message, products, classifier.words, context)):
+def find_products(message: Message, context: Context, common_words: frozenset[str]) -> None:
+    products = [_product(*variant) for variant in context.variants]
+    for run in [run for run in _runs(message, products, common_words) if _is_meant(run, message, context)]:
+        name = _phrase(run)
         # "the bottles" is all of them; "the socks" may be one pair, since that is the product's name.
-        plural = message.low[start:end].endswith("s") and not name.lower().endswith("s")
-        message.take(start, end, "item", ItemPick(name=name, quantity="all" if plural else None), ITEM)
-    if is_han(message.free):
-        _find_chinese(message, [product for product in products if is_han(product.name)])
+        plural = re.search(r"\w[^s]s$", message.low[run.start : run.end]) and not re.search("[^s]s$", name.lower())
+        message.take(run.start, run.end, "item", ItemPick(name=name, quantity="all" if plural else None), ITEM)
 
 
-def _latin_mentions(
-    message: Message, products: list[_Product], common: frozenset[str], context: Context
-) -> Iterator[tuple[int, int, str]]:
-    vocabulary = {stem for product in products for stem in product.words}
-    tokens = [(found.span(), _stem_of(found[0], vocabulary, common)) for found in _LATIN_WORD.finditer(message.free)]
-    index = 0
-    while index < len(tokens):
-        (start, end), stem = tokens[index]
-        index += 1
-        if (
-            index < len(tokens)
-            and (joined := singular(message.low[start : tokens[index][0][1]].replace(" ", ""))) in vocabulary
-        ):
-            stem, end, index = joined, tokens[index][0][1], index + 1
-        run, meant = [stem], [product for product in products if stem in product.words]
-        while meant and index < len(tokens) and message.low[end : tokens[index][0][0]] in (" ", "-", "'"):
-            if not (still := [product for product in meant if tokens[index][1] in product.words]):
-                break
-            run, meant, end, index = [*run, tokens[index][1]], still, tokens[index][0][1], index + 1
-        if meant and _names_a_product(message, start, end, run, meant, context):
-            yield start, end, _phrase(run, meant)
+def _runs(message: Message, products: list[_Product], common_words: frozenset[str]) -> Iterator[_Run]:
+    vocabulary = sorted({stem for product in products for stem in product.words})
+    run = None
+    for start, end, stem in _words(message, vocabulary, common_words):
+        joins = run is not None and message.low[run.end : start] in (" ", "-", "'")
+        if run and joins and (still := [product for product in run.products if stem in product.words]):
+            run = _Run(run.start, end, (*run.stems, stem), still)
+            continue
+        if run:
+            yield run
+        meant = [product for product in products if stem in product.words]
+        run = _Run(start, end, (stem,), meant) if meant else None
+    if run:
+        yield run
 
 
-def _stem_of(word: str, vocabulary: set[str], common: frozenset[str]) -> str:
-    stem = stems(word)[0] if stems(word) else word
-    if stem in vocabulary or len(word) < 5 or word in common:
-        return stem
-    return next(
-        (
-            known
-            for known in sorted(vocabulary)
-            if len(known) > 3 and DamerauLevenshtein.distance(stem, known, score_cutoff=1) <= 1
-        ),
-        stem,
-    )
+def _words(message: Message, vocabulary: list[str], common_words: frozenset[str]) -> Iterator[tuple[int, int, str]]:
+    """Each word's stem, with "head phones" joined and a slip of one letter mended."""
+    known, found, skip = set(vocabulary), list(_WORD.finditer(message.free)), False
+    for word, following in zip(found, [*found[1:], None], strict=False):
+        stem = singular(word[0])
+        joined = following and singular(message.low[word.start() : following.end()].replace(" ", ""))
+        if skip:
+            skip = False
+        elif following and joined in known:
+            skip = True
+            yield word.start(), following.end(), joined or ""
+        elif stem in known or len(word[0]) < 5 or word[0] in common_words or not word[0].isalpha():
+            yield *word.span(), stem
+        else:
+            near = process.extractOne(stem, vocabulary, scorer=DamerauLevenshtein.distance, score_cutoff=1)
+            yield *word.span(), near[0] if near and len(near[0]) > 3 else stem
 
 
-def _names_a_product(
-    message: Message, start: int, end: int, run: list[str], meant: list[_Product], context: Context
-) -> bool:
-    before, after = message.before(start), message.after(end)
-    text = message.low[start:end]
-    in_name = [stem for stem in run if stem in meant[0].name_stems]
-    if len(in_name) > 1 or (in_name and " " in meant[0].words[in_name[0]]):
-        return any(not pattern(NOT_A_PRODUCT).fullmatch(word) for word in _LATIN_WORD.findall(text))
-    if pattern("<<not_a_product_before>> $").search(before) or pattern(" <<not_a_product_after>>").match(after):
-        return False
-    if after.startswith("'t"):
+def _is_meant(run: _Run, message: Message, context: Context) -> bool:
+    before, text, after = message.before(run.start), message.low[run.start : run.end], message.after(run.end)
+    in_name = [stem for stem in run.stems if stem in run.products[0].name_stems]
+    if len(in_name) > 1 or (in_name and " " in run.products[0].words[in_name[0]]):
+        return any(not pattern(NOT_A_PRODUCT).fullmatch(word) for word in _WORD.findall(text))
+    elsewhere = pattern("<<not_a_product_before>> $").search(before) or pattern(" <<not_a_product_after>>").match(after)
+    if elsewhere or after.startswith("'t") or before.endswith("'") or text.isdecimal():
         return False
     if not in_name:
-        return bool(re.match(r" ones?\b", after) and len(text) > 1) or context.asks("item")
-    if len(text) < 3 or pattern(NOT_A_PRODUCT).fullmatch(text):
-        return any(product.name.lower() == text for product in meant) and bool(
-            pattern("<<determiner>> $").search(before)
-        )
-    if any(product.head == in_name[0] for product in meant) or len(run) > 1:
+        counted = pattern(r"(?:<<numerals>>|\d) $").search(before) and pattern(r"\W*(?:$|<<connector>>)").match(after)
+        return bool(counted or re.match(r" ones?\b", after)) or context.asks("item", "items")
+    if len(run.stems) > 1:
         return True
-    # Only part of a name, such as "espresso", and so perhaps an ordinary word, such as "water".
-    return bool(
-        pattern(r"(?:<<determiner>>|<<numerals>>|<<verbs.cancel_order>>|<<verbs.return_items>>|\d|^) ?$").search(before)
-    )
+    if len(text) < 3 or pattern(NOT_A_PRODUCT).fullmatch(text):
+        is_its_name = any(stems(product.name) == stems(text) for product in run.products)
+        return is_its_name and bool(pattern("<<determiner>> $").search(before))
+    # Only part of a name, such as "espresso", may be an ordinary word, such as "water".
+    return any(product.head == in_name[0] for product in run.products) or bool(pattern(_OPENS_A_NOUN).search(before))
 
 
-def _phrase(run: list[str], meant: list[_Product]) -> str:
+def _phrase(run: _Run) -> str:
     """The whole name if only one product fits, or else just the words said, so that the graph asks which."""
-    product = meant[0]
-    if len({found.name for found in meant}) > 1:
-        return " ".join(product.words[stem] for stem in run)
-    return " ".join([*(product.words[stem] for stem in run if stem not in product.name_stems), product.name])
-
-
-def _find_chinese(message: Message, products: list[_Product]) -> None:
-    """The longest piece of a name wins: 耳机 for 蓝牙耳机, or 鞋 alone, since it ends 运动鞋."""
-    text = pattern(NOT_A_PRODUCT).sub(lambda found: " " * len(found[0]), message.free)
-    spans: dict[tuple[int, int], list[tuple[_Product, str]]] = {}
-    for product in products:
-        name = tidy(product.name)
-        folded = fold(name)
-        for found in re.finditer(re.escape(folded), message.free):
-            spans.setdefault(found.span(), []).append((product, name))
-        at, start, size = SequenceMatcher(None, folded, text, autojunk=False).find_longest_match()
-        if size > 1 and is_han(folded[at : at + size]) and " " not in folded[at : at + size]:
-            spans.setdefault((start, start + size), []).append((product, name[at : at + size]))
-        elif (
-            (head := folded.removesuffix("子")[-1:])
-            and says("head_nouns", head)
-            and (alone := re.search(f"{head}[子包]?", text))
-        ):
-            spans.setdefault(alone.span(), []).append((product, name[folded.rindex(head)]))
-    for (start, end), meant in sorted(spans.items(), key=lambda entry: entry[0][0] - entry[0][1]):
-        if message.free[start:end] != message.low[start:end]:
-            continue
-        near = message.before(start)[-8:]
-        options = {
-            option
-            for product, _ in meant
-            for option in product.options
-            if option and fold(option).removesuffix("色") in near
-        }
-        name = meant[0][0].name if len({product.name for product, _ in meant}) == 1 else meant[0][1]
-        message.take(
-            start,
-            end + message.free.startswith("子", end),
-            "item",
-            ItemPick(name=" ".join([*sorted(options)[:1], name])),
-            ITEM,
-        )
-    for product in products:
-        for option in (option for option in product.options if is_han(option)):
-            if found_alone := re.search(f"{re.escape(fold(option))}(?=的(?:那|这|$)|$)", message.free):
-                message.take(*found_alone.span(), "item", ItemPick(name=option), ITEM)
+    # A kettle is an Electric Kettle before it is a Kettle Descaler.
+    products = [product for product in run.products if product.head == run.stems[-1]] or run.products
+    first = products[0]
+    if len({product.name for product in products}) > 1:
+        return " ".join(first.words[stem] for stem in run.stems)
+    return " ".join([*(first.words[stem] for stem in run.stems if stem not in first.name_stems), first.name])

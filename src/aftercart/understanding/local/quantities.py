@@ -1,40 +1,74 @@
-"""How many of an item."""
+"""How many of an item: a count, or one worked out from what was bought, as in "half" and "I'm keeping one"."""
 
 import re
+from dataclasses import dataclass
 from typing import Literal
 
 from aftercart.understanding.context import Context
 from aftercart.understanding.text import Mention, Message
 from aftercart.understanding.words import number, pattern
 
-_COUNT = r"(?<![\d第这那])([1-9]\d{0,2}|<<numerals>>)(?!\d)"
+_COUNT = r"(?<![\d第这那])(?<!the )(?<!that )(?<!this )(?P<count>[1-9]\d{0,2}|<<numerals>>)(?![\d半起下样直点])"
 _BEFORE = (
-    rf"(?:{_COUNT}(?: ?x| <<of_them>>| ?<<measure>>)?|(<<few>>)|\bboth|\ball)"
-    r"(?: of)?(?: <<determiner>>)?(?: (?:two|\d+))? ?$"
+    rf"(?:{_COUNT}(?: ?x| <<of_them>>| ?<<measure>>)?|(?P<one><<few>>)|(?P<half><<half>>)|\bboth|\ball)"
+    r"(?: of)?(?: <<determiner>>)?(?: (?:<<numerals>>|\d+))? ?$"
 )
-_AFTER = rf" ?(?:[x×*] ?{_COUNT}|[我只就先要想退掉其中]{{0,5}}{_COUNT}<<measure>>(?!订单))"
+_TIMES = rf" ?[x×*] ?{_COUNT}"
+_AFTER = rf"[我只就先要想退掉其中]{{0,5}}(?P<own>{_COUNT}<<measure>>)(?!订单)"
+_NOT_OF_GOODS = r"(?! (?:order|question|thing|moment|sec|day|week)|订单|问题|都|月|星期|多)"
+
+
+@dataclass(frozen=True)
+class Count:
+    number: int
+    of: Literal["wanted", "kept", "more", "half"] = "wanted"
+
+    def out_of(self, bought: int, proposed: int) -> int:
+        return {
+            "wanted": self.number,
+            "kept": bought - self.number,
+            "more": proposed + self.number,
+            "half": bought // 2,
+        }[self.of]
 
 
 def find_quantities(message: Message, context: Context) -> None:
+    for found in pattern(rf"(?:<<keep_some>>) ?{_COUNT}<<measure>>?{_NOT_OF_GOODS}").finditer(message.free):
+        message.take(*found.span(), "quantity", Count(number(found["count"]), "kept"))
     for mention in [mention for mention in message.mentions if mention.kind == "item"]:
-        before = message.before(mention.start)
-        if (found := pattern(_BEFORE).search(before)) and not re.search(r"\bthe $", before[: found.start()]):
-            _set(mention, number(found[1]) if found[1] else 1 if found[2] else "all")
-            message.widen(mention, mention.start - len(found[0]))
-        elif found := pattern(_AFTER).match(message.after(mention.end)):
-            _set(mention, number(found[1] or found[2]))
-            message.take(mention.end + found.start(1 if found[1] else 2), mention.end + found.end(), "ignored")
+        _attach(mention, message)
+    for found in pattern(rf"(?:再加|再退|多退){_COUNT}<<measure>>?|(?P<english><<numerals>>|\d) more\b").finditer(
+        message.free
+    ):
+        message.take(*found.span(), "quantity", Count(number(found["count"] or found["english"]), "more"))
+    for found in pattern("<<half>>").finditer(message.free):
+        message.take(*found.span(), "quantity", Count(0, "half"))
     loose = [
-        rf"<<only>> {_COUNT}(?! (?:order|question|thing|more|moment|sec))",
-        rf"{_COUNT} <<of_them>>",
-        rf"(?:[只就退成是]|其中|^){_COUNT}<<measure>>(?!订单|问题|都|月|星期|多)",
+        rf"<<only>> {_COUNT}",
+        rf"{_COUNT} (?:<<of_them>>|of each)",
+        rf"(?:[只就退成是]|其中|^){_COUNT}<<measure>>",
     ]
-    if context.asks("quantity"):
-        loose.append(rf"{_COUNT}<<measure>>?")
+    if context.task and context.task.intent == "return_items":
+        loose += [rf"{_COUNT}<<measure>>", *[rf"{_COUNT}(?![a-z])"] * context.asks("quantity", "confirmation")]
     for form in loose:
-        for found in pattern(form).finditer(message.free):
-            message.take(found.start(1), found.end(), "quantity", number(found[1]))
+        for found in pattern(form + _NOT_OF_GOODS).finditer(message.free):
+            message.take(found.start("count"), found.end(), "quantity", Count(number(found["count"])))
 
 
-def _set(mention: Mention, quantity: int | Literal["all"]) -> None:
+def _attach(mention: Mention, message: Message) -> None:
+    before, after = message.before(mention.start), message.after(mention.end)
+    quantity: int | str
+    if found := pattern(_TIMES).match(after):
+        quantity = number(found["count"])
+        message.take(mention.end, mention.end + found.end(), "ignored")
+    elif found := pattern(_AFTER).match(after):
+        quantity = number(found["count"])
+        message.take(mention.end + found.start("own"), mention.end + found.end(), "ignored")
+    elif (found := pattern(_BEFORE).search(before)) and not found["half"]:
+        quantity = number(found["count"]) if found["count"] else 1 if found["one"] else "all"
+        message.widen(mention, mention.start - len(found[0]))
+    elif re.match("(?:[都全]|全部)", after):
+        quantity = "all"
+    else:
+        return
     mention.value = mention.value.model_copy(update={"quantity": quantity})

@@ -10,10 +10,11 @@ from aftercart.understanding.context import Context
 from aftercart.understanding.local.answers import in_reply_to, with_yes_or_no
 from aftercart.understanding.local.clauses import Clause, split
 from aftercart.understanding.local.consent import could_mean_either, is_no, is_yes
+from aftercart.understanding.local.evidence import likeliest_intent
 from aftercart.understanding.local.refusals import drops, items_spared, refuses, share_mentions
 from aftercart.understanding.local.requests import ORDERS, Request, find_requests
 from aftercart.understanding.local.scan import scan
-from aftercart.understanding.local.targets import orders_named, slots_of
+from aftercart.understanding.local.targets import slots_of
 from aftercart.understanding.model.classifier import Classifier
 from aftercart.understanding.text import Message
 from aftercart.understanding.words import pattern, says
@@ -44,8 +45,8 @@ def _plain_reply(text: str, context: Context) -> Command | None:
     task = context.task
     aborts = task is not None and pattern(r"<<abort>>[.! ]*").fullmatch(text)
     if could_mean_either(text, context) or (aborts and context.question and context.question.kind == "cancel"):
-        return Remark(kind="hesitate")
-    if is_no(text) or (aborts and task and task.intent != "cancel_order"):
+        return Remark(kind="agree")
+    if is_no(text, context) or (aborts and task and task.intent != "cancel_order"):
         return Decline()
     return Confirm() if is_yes(text, context) else None
 
@@ -56,7 +57,7 @@ def _commands(clauses: list[Clause], whole: Clause, context: Context) -> tuple[l
     requests = find_requests(rest, None if refusals else whole, context)
     for request in requests:
         share_mentions(refusals, request, context)
-        _cancel_or_return(request, context)
+        request.intent = likeliest_intent(request, context)
     if not requests and (implied := _implied(rest, refusals, whole, context)):
         requests = [implied]
     commands = drops(refusals, requests, context)
@@ -74,19 +75,6 @@ def _commands(clauses: list[Clause], whole: Clause, context: Context) -> tuple[l
     return commands, min(doubts, default=1.0)
 
 
-def _cancel_or_return(request: Request, context: Context) -> None:
-    """ "I want my money back" and 退 are a cancellation before delivery and a return after it."""
-    pair = ("cancel_order", "return_items")
-    if request.intent not in pair or any(request.says(f"verbs.{intent}") for intent in pair):
-        return
-    named = orders_named(request.names(*ORDERS, "item"), context) or ([context.in_hand.id] if context.in_hand else [])
-    stages = {order.stage for order_id in named or context.orders if (order := context.own(order_id))}
-    if len(delivered := {stage == "delivered" for stage in stages - {"cancelled"}}) == 1:
-        request.intent = pair[delivered.pop()]
-    elif context.task and context.task.intent in pair:
-        request.intent = context.task.intent
-
-
 def _implied(clauses: list[Clause], refusals: list[Clause], whole: Clause, context: Context) -> Request | None:
     """No clause asks for anything, but something is named: an answer, a correction, or "and 1003?"."""
     task, last_intent = context.task, context.memory.last_intent
@@ -99,6 +87,13 @@ def _implied(clauses: list[Clause], refusals: list[Clause], whole: Clause, conte
     if not request.mentions or not (points or (not refusals and (answers or request.names("order", "address")))):
         return None
     corrects = request.says("correction") or any(clause.is_no for clause in clauses)
+    if (
+        task
+        and corrects
+        and {mention.kind for mention in request.mentions} == {"whole"}
+        and task.intent != "return_items"
+    ):
+        return None  # "no to both"
     if request.names("address"):
         request.intent = "change_address"
     elif task:
@@ -116,7 +111,14 @@ def _implied(clauses: list[Clause], refusals: list[Clause], whole: Clause, conte
 def _remark(whole: Clause, context: Context) -> tuple[list[Command], float]:
     label, confidence = whole.label, whole.confidence
     vague = label in ("unclear", "remark", "agree") or label not in get_args(RemarkKind)
-    if (vague or label == "out_of_scope" or confidence < 0.8) and (patch := bare_answer(whole.message, context)):
+    wants_name = context.question is not None and "name" in context.question.missing and not says("hello", whole.text)
+    if (vague or wants_name or label == "out_of_scope" or confidence < 0.8) and (
+        patch := bare_answer(whole.message, context)
+    ):
         return [Update(slots=Slots(address=patch))], UNSURE
     kind = cast("RemarkKind", label) if label in get_args(RemarkKind) and confidence >= _NO_IDEA else "unclear"
+    if whole.says("pause") and kind in ("hesitate", "agree", "remark", "unclear"):
+        kind = "pause"
+    elif kind == "out_of_scope" and len(whole.text) < 6:
+        kind = "unclear"
     return [Remark(kind=kind)], min(confidence, UNSURE) if vague else confidence

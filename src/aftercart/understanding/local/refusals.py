@@ -13,7 +13,14 @@ _SURE = 0.6
 def refuses(clause: Clause) -> bool:
     if clause.calls_off:
         return True
-    return clause.is_worded and clause.scores["decline"] >= (_SURE / 3 if clause.says("keep") else _SURE)
+    # "Leave it at the back door", beside a new address, refuses nothing; nor does "I'm keeping one".
+    gives_details = any(mention.kind in ("address", "quantity") for mention in clause.message.mentions)
+    if not clause.is_worded or gives_details or clause.stands_by_request:
+        return False
+    keeps = clause.says("keep")
+    to_cancel = clause.context.question is not None and clause.context.question.kind in ("cancel", "intercept")
+    plainly = keeps and not clause.is_hedged and (to_cancel or any(m.kind == "item" for m in clause.mentions))
+    return plainly or clause.scores["decline"] >= (_SURE / 3 if keeps else _SURE)
 
 
 def share_mentions(refusals: list[Clause], request: Request, context: Context) -> None:
@@ -39,15 +46,23 @@ def items_spared(refusals: list[Clause], context: Context) -> list[Mention]:
 
 def drops(refusals: list[Clause], requests: list[Request], context: Context) -> list[Command]:
     found: list[Command] = []
+    # Narrowing a request calls nothing off.
+    narrowed = any(request.intent in ("return_items", "cancel_order") for request in requests)
     for clause in refusals:
         only_items = clause.mentions and all(m.kind == "item" and m.excluded for m in clause.mentions)
-        if only_items and any(request.intent == "return_items" for request in requests):
+        if only_items and narrowed and not _is_whole_order(clause, context):
             continue
         orders: list[str | None] = [*orders_named(clause.mentions, context)[:4]]
         everything = clause.says("everything") or any(m.kind in ("whole", "every") for m in clause.mentions)
         # Withdrawing a request from staff takes more than a vague "leave it".
         if (clause.calls_off or orders or everything or clause.says("keep")) and (orders or not found):
             intent = clause.calls_off if clause.calls_off in context.capabilities else None
-            found += [Drop(intent=intent, order=order, everything=everything) for order in orders or [None]]
+            drop = Drop(intent=intent, everything=everything, tentative=clause.is_hedged)
+            found += [drop.model_copy(update={"order": order}) for order in orders or [None]]
     declines = any(not (clause.calls_off or clause.mentions) for clause in refusals)
     return found or [Decline()] * declines
+
+
+def _is_whole_order(clause: Clause, context: Context) -> bool:
+    names = [mention.value.name for mention in clause.mentions]
+    return any(order.is_covered_by(names) for order in context.orders.values())

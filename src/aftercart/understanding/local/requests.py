@@ -40,7 +40,7 @@ def find_requests(clauses: list[Clause], whole: Clause | None, context: Context)
     found = [
         Request(clause.label, clause.confidence, [clause], list(clause.mentions))
         for clause in worded
-        if clause.label in context.intents and clause.confidence >= least
+        if clause.label in context.intents and clause.confidence >= least and not clause.stands_by_request
     ]
     nothing_named = not any(clause.mentions for clause in clauses) and not context.question
     if not (len(worded) > 1 or (not found and (worded or nothing_named))):
@@ -110,7 +110,12 @@ def _lend(clauses: list[Clause], requests: list[Request]) -> None:
         if clause.is_worded:
             # Background fills a gap but adds no second order: "cancel 1001, 1005 is fine".
             filled = {kind for kinds in (ORDERS, ("item",)) if nearest.names(*kinds) for kind in kinds}
-            named = [m for m in named if m.excluded or m.kind not in (*filled, "whole")]
+            # Of two things spoken of before the request, "it" is the later one.
+            if any(c.is_worded and c.mentions and clause.start < c.start < nearest.clauses[0].start for c in clauses):
+                filled |= {
+                    m.kind for c in clauses if clause.start < c.start < nearest.clauses[0].start for m in c.mentions
+                }
+            named = [m for m in named if m.excluded or m.kind not in (*filled - {"address"}, "whole")]
         elif clause.start > nearest.clauses[0].start and _corrects(clause, previous):
             replaced = {mention.kind for mention in named if not mention.excluded} - {"address"}
             replaced |= set(ORDERS) if replaced & set(ORDERS) else set()

@@ -1,11 +1,13 @@
 """Everything that a message names. The surest kinds go first, and each takes its characters from the rest."""
 
+from aftercart.domain.words import is_han
 from aftercart.understanding.addresses.finder import find_addresses
 from aftercart.understanding.context import Context
 from aftercart.understanding.local.dates import find_dates
 from aftercart.understanding.local.descriptions import find_descriptions, find_positions
 from aftercart.understanding.local.numbers import find_amounts, find_known_numbers, find_other_numbers
 from aftercart.understanding.local.products import find_products
+from aftercart.understanding.local.products_chinese import find_chinese_products
 from aftercart.understanding.local.quantities import find_quantities
 from aftercart.understanding.local.synonyms import find_synonyms
 from aftercart.understanding.model.classifier import Classifier
@@ -14,13 +16,15 @@ from aftercart.understanding.words import pattern
 
 _JOINED = r" ?(?:and|or|和|跟) ?(?:<<determiner>> )?"
 _RULED_OUT_BEFORE = r"<<exclusion>>(?: ?(?:<<determiner>>|order|订单|[那这]个))* ?$"
-_RULED_OUT_AFTER = r"(?:那[个单双件])?我?就?<<exclusion_after>>"
+_RULED_OUT_AFTER = r" ?(?:那[个单双件])?我?就?<<exclusion_after>>"
 
 
 def scan(message: Message, context: Context, classifier: Classifier) -> None:
     find_addresses(message, context)
     find_known_numbers(message, context)
-    find_products(message, context, classifier)
+    if is_han(message.free):
+        find_chinese_products(message, context)
+    find_products(message, context, classifier.words)
     find_amounts(message)
     find_dates(message, context)
     find_other_numbers(message, context)
@@ -35,10 +39,10 @@ def scan(message: Message, context: Context, classifier: Classifier) -> None:
 def _mark_exclusions(message: Message) -> None:
     """As in "not 1005", "everything except the lamp and the mug" and 鞋子留着."""
     previous: Mention | None = None
-    for mention in (m for m in message.within(0, len(message.low)) if m.kind in ("order", "item")):
+    for mention in (m for m in message.within(0, len(message.low)) if m.kind in ("order", "item", "quantity")):
         mention.excluded = bool(
             pattern(_RULED_OUT_BEFORE).search(message.before(mention.start))
-            or pattern(_RULED_OUT_AFTER).match(message.after(mention.end))
+            or (mention.kind != "quantity" and pattern(_RULED_OUT_AFTER).match(message.after(mention.end)))
             or (
                 previous and previous.excluded and pattern(_JOINED).fullmatch(message.low[previous.end : mention.start])
             )

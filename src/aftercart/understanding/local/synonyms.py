@@ -15,13 +15,13 @@ _MOST_PHRASES = 3
 _MOST_PRODUCTS = 40
 
 _OTHER_WORD = f"<<filler>>|{NOT_A_PRODUCT}|<<question>>|<<connector>>|[退把想帮给到能改没]"
-_ENGLISH = rf"((?:(?!{_OTHER_WORD})[a-z]{{3,}}\b(?!') ?){{1,2}})"
+_ENGLISH = rf"((?:(?!{_OTHER_WORD})[a-z]{{4,}}\b(?!') ?){{1,2}})"
 _CHINESE = rf"(?:^|[把退,]|<<measure>>|的|取消)((?:(?!{_OTHER_WORD})[{HAN}]){{2,4}})"
 
 
 def find_synonyms(message: Message, context: Context, classifier: Classifier) -> None:
     """Only when one product is clearly the nearest: the encoder finds some likeness between any two nouns."""
-    names = list(dict.fromkeys(item.name for order in context.orders.values() for item in order.items))[:_MOST_PRODUCTS]
+    names = list(dict.fromkeys(name for name, _ in context.variants))[:_MOST_PRODUCTS]
     opening = "(?:(?:<<determiner>>|<<numerals>>) " + ("|^)" if context.asks("order", "items", "item") else ")")
     for found in list(pattern(f"{opening}{_ENGLISH}|{_CHINESE}").finditer(message.free))[: _MOST_PHRASES * bool(names)]:
         start, phrase = found.start(1 if found[1] else 2), (found[1] or found[2]).strip()

@@ -4,31 +4,50 @@ from typing import Any
 
 from aftercart.domain.search import OrderFilter
 from aftercart.state.slots import ItemPick, Slots
-from aftercart.understanding.addresses.finder import patch_of
+from aftercart.understanding.addresses.finder import asks_for_part, patch_of
 from aftercart.understanding.context import Context
+from aftercart.understanding.local.picks import all_of_those, picks_of
 from aftercart.understanding.local.requests import Request
 from aftercart.understanding.text import Mention
 
 
 def slots_of(request: Request, context: Context, *, answering: bool) -> list[Slots]:
-    picks = _picks(request, context, answering=answering)
-    by_item = request.intent == "return_items"
-    shared: dict[str, Any] = {"address": patch_of(request.mentions) if request.intent == "change_address" else None}
-    if by_item:
-        shared["except_items"] = tuple(m.value.name for m in request.mentions if m.kind == "item" and m.excluded)[:50]
-        shared["all_items"] = _wants_everything(request) and not (
-            answering and context.asks("order", "quantity", "item")
+    targets = _targets(request, picks_of(request, context, answering=answering), context, answering=answering)
+    return [Slots(**_details(request, *target, context, answering=answering)) for target in targets]
+
+
+def _details(
+    request: Request, reference: dict[str, Any], picks: list[ItemPick], context: Context, *, answering: bool
+) -> dict[str, Any]:
+    names = tuple(pick.name for pick in picks)[:20]
+    spared = tuple(m.value.name for m in request.mentions if m.kind == "item" and m.excluded)[:50]
+    if request.intent == "return_items":
+        whole = request.names("whole") and not all_of_those(request, context, answering=answering)
+        everything = (
+            bool(whole)
+            and not (picks and request.names("quantity") and not request.says("correction"))
+            and not (answering and context.asks("order"))
         )
-    targets = _targets(request, picks, context, answering=answering)
-    slots = []
-    for reference, own in targets:
-        if not by_item and own and "order" not in reference:
-            products = {"products": tuple(pick.name for pick in own)[:20]}
-            reference = reference | {
-                "described": (reference.get("described") or OrderFilter()).model_copy(update=products)
-            }
-        slots.append(Slots(**reference, **shared, items=tuple(own)[:50] if by_item else ()))
-    return slots
+        return reference | {"items": tuple(picks)[:50], "except_items": spared, "all_items": everything}
+    if names and "order" not in reference:
+        described = reference.get("described") or OrderFilter()
+        reference = reference | {"described": described.model_copy(update={"products": names})}
+    if request.intent == "change_address":
+        words = " ".join(clause.words for clause in request.clauses)
+        return reference | {"address": patch_of(request.mentions) or asks_for_part(words)}
+    if (
+        request.intent == "cancel_order"
+        and not request.says("order_with")
+        and not (answering and context.asks("order"))
+    ):
+        # The graph must know when only part of an order is meant, so as not to offer the whole in its place.
+        holder = next(
+            (o for o in [context.in_hand, *context.orders.values()] if o and any(map(o.items_called, names))), None
+        )
+        if holder and request.says("just"):
+            spared += tuple(i.id for i in holder.items if not any(i in holder.items_called(n) for n in names))[:50]
+        return reference | {"items": tuple(picks)[:50], "except_items": spared[:50]}
+    return reference
 
 
 def orders_named(mentions: list[Mention], context: Context) -> list[str]:
@@ -40,29 +59,6 @@ def orders_named(mentions: list[Mention], context: Context) -> list[str]:
         return [order.id for order in context.search(OrderFilter(**parts))]
     names = [mention.value.name for mention in mentions if mention.kind == "item"]
     return [order.id for order in context.orders.values() if any(map(order.items_called, names))]
-
-
-def _wants_everything(request: Request) -> bool:
-    """ "Everything, but only one bottle" does. 鞋和包都退 wants only what it names."""
-    whole, items = request.names("whole"), request.names("item")
-    return bool(whole) and (not items or (whole[0].start < items[0].start and request.says("correction")))
-
-
-def _picks(request: Request, context: Context, *, answering: bool) -> list[ItemPick]:
-    picks: list[ItemPick] = [mention.value for mention in request.names("item")]
-    asked = context.question.items if answering and context.question else ()
-    quantity = next((mention.value for mention in request.names("quantity")), None)
-    if request.names("whole") and answering and context.asks("quantity", "item"):
-        return picks or [ItemPick(name=choice.id, quantity="all") for choice in asked]
-    if quantity and not picks and request.intent == "return_items" and (order := context.in_hand):
-        several = [choice.id for choice in asked if any(i.id == choice.id and i.quantity > 1 for i in order.items)]
-        candidates = several or [choice.id for choice in asked]
-        return [ItemPick(name=candidates[0], quantity=quantity)] if len(candidates) == 1 else []
-    if quantity and len({pick.name for pick in picks}) == 1:
-        return [picks[0].model_copy(update={"quantity": quantity})]
-    # "The bottles leak, return one bottle": a count outranks a plural.
-    counted = {pick.name for pick in picks if isinstance(pick.quantity, int)}
-    return [pick for pick in picks if isinstance(pick.quantity, int) or pick.name not in counted]
 
 
 def _targets(
@@ -117,11 +113,7 @@ def _described(request: Request, context: Context) -> OrderFilter | None:
     if request.intent != "return_items":
         spared = [m.value.name for m in request.mentions if m.kind == "item" and m.excluded]
         # Leaving out an item of the order in hand asks for part of it, not for another order.
-        ruled_out += [
-            order.id
-            for order in context.orders.values()
-            if len({item.id for name in spared for item in order.items_called(name)}) == len(order.items)
-        ]
+        ruled_out += [order.id for order in context.orders.values() if order.is_covered_by(spared)]
     if ruled_out:
         parts["other_than"] = (*parts.get("other_than", ()), *ruled_out)[:20]
     return OrderFilter(**parts) if parts else None
@@ -133,8 +125,8 @@ def _by_order(picks: list[ItemPick], context: Context) -> list[list[ItemPick]]:
     for pick in picks:
         holders = {order.id for order in context.orders.values() if order.items_called(pick.name)}
         for shared, group in groups:
-            if shared & holders:
-                shared &= holders
+            if shared & holders or not holders:
+                shared &= holders or shared
                 group.append(pick)
                 break
         else:

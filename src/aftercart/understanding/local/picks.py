@@ -1,0 +1,70 @@
+"""The items that a request names, each with its quantity if the message gives one."""
+
+from aftercart.domain.orders import Item
+from aftercart.state.slots import ItemPick
+from aftercart.understanding.context import Context
+from aftercart.understanding.local.quantities import Count
+from aftercart.understanding.local.requests import ORDERS, Request
+from aftercart.understanding.words import pattern
+
+_ANOTHER_THING = r"<<additive>> <<determiner>> (?!<<not_products>>|<<filler>>)([a-z-]{3,}(?: [a-z-]{3,})?)\W*"
+
+
+def picks_of(request: Request, context: Context, *, answering: bool) -> list[ItemPick]:
+    picks: list[ItemPick] = [mention.value for mention in request.names("item")]
+    if request.intent != "return_items":
+        return picks
+    asked = context.question.items if answering and context.question else ()
+    if not picks and not answering and not request.names(*ORDERS) and not request.says("indefinite"):
+        picks = [ItemPick(name=name) for name in context.memory.items]
+    if counts := request.names("quantity"):
+        return _counted(picks, counts[-1].value, request, context, answering=answering)
+    if all_of_those(request, context, answering=answering):
+        named = [pick.name for pick in picks] or [choice.id for choice in asked]
+        return [ItemPick(name=name, quantity="all") for name in named]
+    # "The bottles leak, return one bottle": a count outranks a plural.
+    counted = {pick.name for pick in picks if isinstance(pick.quantity, int)}
+    picks = [pick for pick in picks if isinstance(pick.quantity, int) or pick.name not in counted]
+    # "…and the jumper" goes on as said, for the graph to say that it is not in the order.
+    others = (pattern(_ANOTHER_THING).fullmatch(clause.words) for clause in request.clauses if not clause.mentions)
+    return picks + [ItemPick(name=found[1]) for found in others if found and picks]
+
+
+def all_of_those(request: Request, context: Context, *, answering: bool) -> bool:
+    """Whether "all" is every unit of the items in hand, and not every item of the order."""
+    whole, items = request.names("whole"), request.names("item")
+    if not whole or (items and whole[0].start < items[0].start and request.says("correction")):
+        return False
+    said = request.clauses[0].message.low[whole[0].start : whole[0].end]
+    of_the_proposal = context.asks("confirmation") and pattern("<<all_of_them>>").fullmatch(said) is not None
+    return bool(items) or (answering and (context.asks("quantity", "item") or of_the_proposal))
+
+
+def _counted(
+    picks: list[ItemPick], count: Count, request: Request, context: Context, *, answering: bool
+) -> list[ItemPick]:
+    proposed = (
+        {choice.id: choice.quantity for choice in context.question.items} if answering and context.question else {}
+    )
+    orders = [order for m in request.names("order") if (order := context.own(m.value))]
+    orders = orders or ([context.in_hand] if context.in_hand and not picks else list(context.orders.values()))
+    orders.sort(key=lambda order: (order is not context.in_hand, order.stage != "delivered"))
+
+    def items(pick: ItemPick) -> list[Item]:
+        return next((found for order in orders if (found := order.items_called(pick.name))), [])
+
+    def of(name: str, item: Item) -> ItemPick:
+        quantity = count.out_of(item.quantity, proposed.get(item.id, 0))
+        return ItemPick(name=name, quantity=quantity if quantity > 0 else None)
+
+    if request.says("each") and picks:
+        return [of(item.id, item) for pick in picks for item in items(pick)]
+    if not picks:
+        in_hand = [item for item in orders[0].items if item.id in proposed or not proposed] if len(orders) == 1 else []
+        meant = [item for item in in_hand if item.quantity > 1] or in_hand
+        return [of(item.id, item) for item in meant] if len(meant) == 1 else []
+    # A count that stands apart from its item goes to the one item that it can be about.
+    several = [pick for pick in picks if any(item.quantity > 1 for item in items(pick))] or picks
+    if len({pick.name for pick in several}) > 1 or not items(several[0]):
+        return picks
+    return [pick for pick in picks if pick.name != several[0].name] + [of(several[0].name, items(several[0])[0])]
