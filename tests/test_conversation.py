@@ -137,6 +137,11 @@ def test_cancel_that_scraps_the_proposal_and_not_the_order(ines, first, message)
     assert ines.say(first, message).awaiting is None
 
 
+def test_a_change_is_not_lost_to_the_story_or_the_question_beside_it(ines):
+    assert proposed(ines.say("cancel 7301. is there a cancellation fee?")) == "7301"
+    assert proposed(ines.say("The jacket came on Monday and it looks awful on me. I'd like my money back.")) == "7305"
+
+
 def test_a_threat_is_not_a_request(ines):
     assert ines.say("if the clock is not here tomorrow I'll cancel").intents == ["track_shipment"]
 

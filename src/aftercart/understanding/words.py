@@ -35,7 +35,8 @@ def table(key: str) -> dict[str, Any]:
 def source(key: str) -> str:
     """An entry's patterns, or a table's keys, as one alternation. English matches whole words only."""
     english, chinese = ("|".join(sorted(_entry(language, key), key=len, reverse=True)) for language in LANGUAGES)
-    return "(?:" + "|".join(filter(None, [english and f"(?<![a-z])(?:{english})(?![a-z])", chinese])) + ")"
+    alternatives = filter(None, [english and f"(?<![a-z])(?:{english})(?![a-z])", chinese])
+    return f"(?:{'|'.join(alternatives) or '(?!)'})"
 
 
 @cache

@@ -22,9 +22,10 @@ def find_chinese(message: Message, home: Address, *, expected: bool) -> None:
         end = _end_of_street(message, street_at)
         street = message.low[street_at:end]
         position = max(end, start + 1)
-        if not says("address.detail", street):
+        offered = expected or pattern("<<address.becomes>>[: ]*$").search(message.before(start))
+        if not says("address.detail", street) or not (offered or re.search(r"\d", street)):
             # A city alone is an answer to "which city?", and otherwise only talk of a place.
-            if not (areas and (expected or pattern("<<address.becomes>>[: ]*$").search(message.before(start)))):
+            if not (areas and offered):
                 position = start + 1
                 continue
             end, street = street_at, ""

@@ -20,6 +20,8 @@ NOT_A_PRODUCT = "(?:<<not_products>>|<<negator>>|<<verbs.cancel_order>>|<<verbs.
 """Taking one of these for a product would hide what the customer is asking for."""
 
 _WORD = re.compile(rf"[^\W_{HAN}]+")
+_VERBS = ("cancel", "return", "refund")
+"""A slip of one of these is not a product: "canel" is no candle."""
 _OPENS_A_NOUN = r"(?:<<determiner>>|<<numerals>>|<<verbs.cancel_order>>|<<verbs.return_items>>|\d|^) ?$"
 
 
@@ -91,7 +93,8 @@ def _words(message: Message, vocabulary: list[str], common_words: frozenset[str]
         elif stem in known or len(word[0]) < 5 or word[0] in common_words or not word[0].isalpha():
             yield *word.span(), stem
         else:
-            near = process.extractOne(stem, vocabulary, scorer=DamerauLevenshtein.distance, score_cutoff=1)
+            choices = [*_VERBS, *vocabulary]
+            near = process.extractOne(stem, choices, scorer=DamerauLevenshtein.distance, score_cutoff=1)
             yield *word.span(), near[0] if near and len(near[0]) > 3 else stem
 
 

@@ -84,7 +84,11 @@ def _implied(clauses: list[Clause], refusals: list[Clause], whole: Clause, conte
         mention.excluded = True
         request.mentions.append(mention)
     answers = task is not None and whole.label not in ("hesitate", "decline", "goodbye")
-    if not request.mentions or not (points or (not refusals and (answers or request.names("order", "address")))):
+    # A number in a message about something else, such as a flight, is no order.
+    names_own = request.names("address") or any(
+        mention.value in context.orders or whole.label != "out_of_scope" for mention in request.names("order")
+    )
+    if not request.mentions or not (points or (not refusals and (answers or names_own))):
         return None
     corrects = request.says("correction") or any(clause.is_no for clause in clauses)
     if (

@@ -11,14 +11,21 @@ _SURE = 0.6
 
 
 def refuses(clause: Clause) -> bool:
+    context = clause.context
     if clause.calls_off:
-        return True
+        if context.task or context.waiting or clause.confidence < _SURE:
+            return True
+        # With nothing open, "withdraw my order" cancels it, and 特价是不是不退 asks about the policy.
+        is_request = clause.says("withdraw") and clause.label in context.intents and not clause.says("the_request")
+        return not (is_request or (clause.is_hedged and clause.label == "policy_question"))
     # "Leave it at the back door", beside a new address, refuses nothing; nor does "I'm keeping one".
     gives_details = any(mention.kind in ("address", "quantity") for mention in clause.message.mentions)
     if not clause.is_worded or gives_details or clause.stands_by_request:
         return False
     keeps = clause.says("keep")
-    to_cancel = clause.context.question is not None and clause.context.question.kind in ("cancel", "intercept")
+    if not (context.task or context.waiting or (keeps and (context.in_hand or clause.mentions))):
+        return False
+    to_cancel = context.question is not None and context.question.kind in ("cancel", "intercept")
     plainly = keeps and not clause.is_hedged and (to_cancel or any(m.kind == "item" for m in clause.mentions))
     return plainly or clause.scores["decline"] >= (_SURE / 3 if keeps else _SURE)
 

@@ -7,9 +7,12 @@ from aftercart.understanding.context import Context
 from aftercart.understanding.local.clauses import Clause
 from aftercart.understanding.text import Kind, Mention
 
-_A_GUESS = 0.3
+_A_GUESS = 0.25
 _A_REQUEST = 0.5
 _A_SECOND_REQUEST = 0.7
+_PARTS_WEIGHT = 0.5
+_CHANGE_WEIGHT = 0.3
+_VERB_WEIGHT = 0.6
 
 ORDERS: tuple[Kind, ...] = ("order", "described", "every")
 
@@ -35,67 +38,66 @@ class Request:
 
 def find_requests(clauses: list[Clause], whole: Clause | None, context: Context) -> list[Request]:
     """`whole` is the message as one clause, which sees what single clauses cannot. None if part of it is negated."""
-    worded = [clause for clause in clauses if clause.is_worded]
-    least = _A_REQUEST if len(worded) > 1 or context.question else _A_GUESS
-    found = [
-        Request(clause.label, clause.confidence, [clause], list(clause.mentions))
-        for clause in worded
-        if clause.label in context.intents and clause.confidence >= least and not clause.stands_by_request
-    ]
-    nothing_named = not any(clause.mentions for clause in clauses) and not context.question
-    if not (len(worded) > 1 or (not found and (worded or nothing_named))):
-        whole = None
-    if whole and whole.label == "out_of_scope" and whole.confidence > _A_REQUEST:
-        found = [request for request in found if request.outright and request.confidence > whole.confidence]
-    if whole and not found and whole.label in context.intents:
-        sure = whole.confidence >= (_A_REQUEST if context.question or not worded else _A_GUESS)
-        return [Request(whole.label, whole.confidence, clauses, [m for c in clauses for m in c.mentions])] * sure
+    worded = [clause for clause in clauses if clause.is_worded and not clause.stands_by_request]
     requests: list[Request] = []
-    for request in found:
-        if requests and _is_same(requests[-1], request, context):
-            requests[-1] = _merged(requests[-1], request, whole, context)
-        else:
-            requests.append(request)
-    if whole and len(requests) == 1:
-        _weigh(requests[0], whole, context)
+    for clause in (c for c in worded if c.label in context.intents and c.confidence >= _A_REQUEST):
+        request = Request(clause.label, clause.confidence, [clause], list(clause.mentions))
+        if requests and not _is_another(requests[-1], request, context):
+            earlier = requests.pop()
+            request.clauses, request.mentions = [*earlier.clauses, clause], earlier.mentions + request.mentions
+            request.intent, request.confidence = _best(request.clauses, None, context)
+        requests.append(request)
+    bare_noun = not worded and not context.question and not any(c.mentions or c.stands_by_request for c in clauses)
+    if len(requests) < 2 and (worded or (whole and bare_noun)):
+        intent, confidence = _best(worded, whole if len(worded) != 1 or not requests else None, context)
+        if intent not in context.intents or confidence < (_A_REQUEST if context.question or not worded else _A_GUESS):
+            return []
+        # The clauses that speak for this intent are the request. The others are its background.
+        own = [c for c in worded if c.label == intent or c.scores[intent] >= _A_GUESS] or worded or clauses
+        requests = [Request(intent, confidence, own, [mention for clause in own for mention in clause.mentions])]
     if requests:
         _lend(clauses, requests)
     return requests
 
 
-def _is_same(earlier: Request, later: Request, context: Context) -> bool:
+def _best(clauses: list[Clause], whole: Clause | None, context: Context) -> tuple[str, float]:
+    """People tell a story and then ask. So a change outweighs a lookup, and its own verb outweighs the story."""
+
+    def support(label: str) -> tuple[float, float]:
+        asked = [clause for clause in clauses if label in context.intents or len(clauses) == 1]
+        in_part = max((clause.scores[label] for clause in asked), default=0.0)
+        if whole is None:
+            return in_part, in_part
+        return whole.scores[label] + _PARTS_WEIGHT * in_part, (
+            whole.scores[label] + max(in_part, whole.scores[label])
+        ) / 2
+
+    def strength(label: str) -> float:
+        sure = [clause for clause in clauses if len(clauses) > 1 and clause.scores[label] >= _A_REQUEST]
+        if not (sure and context.changes(label)):
+            return support(label)[0]
+        outright = any(clause.says(f"verbs.{label}") or clause.says("refund") for clause in sure)
+        corrects = sure[-1] is clauses[-1] and sure[-1].says("correction")
+        return support(label)[0] + sure[-1].scores[label] * (_CHANGE_WEIGHT + _VERB_WEIGHT * (outright + corrects))
+
+    label = max((whole or clauses[0]).scores, key=strength)
+    return label, support(label)[1]
+
+
+def _is_another(earlier: Request, later: Request, context: Context) -> bool:
     """ "It hasn't shipped, so cancel it" is one request. "Cancel it, and where is 1002?" is two."""
     named = [request.names("order", "item") for request in (earlier, later)]
     targets = [{getattr(mention.value, "name", mention.value) for mention in mentions} for mentions in named]
     same_kind = {mention.kind for mention in named[0]} & {mention.kind for mention in named[1]}
-    sure = min(earlier.confidence, later.confidence) >= _A_SECOND_REQUEST
-    differ = earlier.intent != later.intent
-    if all(named) and not targets[0] & targets[1] and (same_kind or later.says("additive") or (differ and sure)):
+    sure = earlier.intent != later.intent and min(earlier.confidence, later.confidence) >= _A_SECOND_REQUEST
+    if all(named) and not targets[0] & targets[1]:
+        return bool(same_kind) or later.says("additive") or sure
+    if not sure or later.says("correction"):
         return False
-    if not differ or not sure or later.says("correction"):
-        return True
-    changes = [context.changes(request.intent) for request in (earlier, later)]
-    asks_more = changes == [True, False] and later.says("question")
-    adds = later.says("additive") and any(changes) and "report_problem" not in (earlier.intent, later.intent)
-    return not (asks_more or adds or "human_agent" in (earlier.intent, later.intent))
-
-
-def _merged(earlier: Request, later: Request, whole: Clause | None, context: Context) -> Request:
-    def strength(request: Request) -> tuple[bool, bool, float]:
-        changes = context.changes(request.intent)
-        corrects = request is later and later.says("correction") and changes
-        overall = whole.scores[request.intent] if whole else 0.0
-        return corrects, request.outright, request.confidence + overall + 0.3 * changes
-
-    best = max((later, earlier), key=strength)
-    return Request(best.intent, best.confidence, earlier.clauses + later.clauses, earlier.mentions + later.mentions)
-
-
-def _weigh(request: Request, whole: Clause, context: Context) -> None:
-    """One request among other clauses: the message as a whole has a say in what it is."""
-    if whole.label in context.intents and whole.confidence > request.confidence and not request.outright:
-        request.intent, request.confidence = whole.label, whole.confidence
-    request.confidence = (request.confidence + max(whole.scores[request.intent], request.confidence / 2)) / 2
+    asks_more = earlier.outright and not context.changes(later.intent) and later.clauses[0].is_hedged
+    asks_after = context.changes(earlier.intent) and later.intent in context.capabilities and later.says("question")
+    adds = later.says("additive") and later.outright and earlier.intent in context.capabilities
+    return asks_more or adds or (asks_after and not context.changes(later.intent))
 
 
 def _lend(clauses: list[Clause], requests: list[Request]) -> None:
