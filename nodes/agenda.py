@@ -122,6 +122,7 @@ class Agenda:
 
     def _decline(self) -> None:
         if task := self.asking:
+            self.intents.append(task.intent)
             self._call_off(task)
         else:
             self.notes.append(Note(code="nothing_to_decline"))

@@ -15,8 +15,10 @@ PREFERS = Prefers("change_address", (("pending",),))
 def complete_address(state: AddressState, services: Services) -> Changes:
     old, patch = state.the_order.address, state.address or AddressPatch()
     given = patch.given()
-    if not given:
+    if not given.keys() - {"same_area"}:
         return ask(state, "ask_address", Ask(about="address"), address=old)
+    if patch.about and len(given) == 1:
+        return ask(state, "ask_part", Ask(about="address", missing=(patch.about,)), address=old, part=patch.about)
     new = patch.applied_to(old)
     # A new phone number is not held up by what the shop's own address always lacked.
     missing = new.problems() if given.keys() & {*PLACE, "house_number"} - {"line2"} else []

@@ -102,7 +102,8 @@ def _close(task: Task | None, outcome: Outcome, memory: Memory, work: Work) -> t
     jobs = [Job(intent=task.intent, task=task.id) for task in new]
     queue = tuple(job for job in (*jobs, *work.queue) if job.action or any(job.task == t.id for t in agenda))
     work = work.but(told=(*work.told, *_said(outcome)), queue=queue, touched=(*work.touched, *(t.id for t in new)))
-    return _remember(task, outcome, memory).but(agenda=agenda), work
+    address = task.slots.address if task and task.slots.address else memory.address
+    return _remember(task, outcome, memory).but(agenda=agenda, address=address), work
 
 
 def _keep_open(task: Task, outcome: Outcome, memory: Memory, work: Work, services: Services) -> tuple[Memory, Work]:
@@ -113,8 +114,9 @@ def _keep_open(task: Task, outcome: Outcome, memory: Memory, work: Work, service
     before = memory.question
     again = before is not None and before.task == task.id and task.id not in work.touched
     ignored = before.ignored + work.readable if before and again else 0
-    paused = any(note.code == "pause" for note in work.told) or bool(before and again and before.paused)
-    history = {"asked_at": services.clock(), "ignored": ignored, "paused": paused}
+    doubts = any(note.code in ("pause", "hesitate", "not_offered") for note in work.told)
+    doubted = before is not None and again and (doubts or before.doubted)
+    history = {"asked_at": services.clock(), "ignored": ignored, "doubted": doubted}
     question = Question.model_validate(dict(outcome.ask, task=task.id, code=outcome.code, **history))
     others = tuple(other for other in memory.agenda if other != task)
     if outcome.order:

@@ -77,13 +77,16 @@ class _Search:
         return None
 
     def by_likelihood(self, described: OrderFilter) -> Changes:
-        if (likely := self.likely(described)).orders:
-            return self.among(likely) | {"guessed": True}
+        likely = self.likely(described)
+        if self.prefers.lists and (self.state.every_order or len(likely.orders) != 1):
+            likely = self.read(described)
+        if likely.orders:
+            return self.among(likely) | {"guessed": not self.state.every_order}
         recent = self.read(described)
         if len(recent.orders) == 1:
             return {"found": recent.orders[0]}
         code = "nothing_fits" if recent.orders else "no_orders"
-        return {"outcome": self.listing("refused", code, recent)}
+        return {"outcome": self.listing("refused", code, recent, others=bool(described.other_than))}
 
     def among(self, matches: Orders) -> Changes:
         if len(matches.orders) == 1:
@@ -119,7 +122,9 @@ class _Search:
         return Orders(orders=orders, more=found.more and bool(orders) and orders[-1] == found.orders[-1])
 
     def fits(self, order: Order) -> bool:
-        return any(order.stage in group for group in self.prefers.stages) and self.prefers.usable(order, self.services)
+        return (
+            self.prefers.lists or any(order.stage in group for group in self.prefers.stages)
+        ) and self.prefers.usable(order, self.services)
 
     def read(self, wanted: OrderFilter) -> Orders:
         return self.services.tools.call(list_orders, self.customer, **wanted.model_dump(), limit=LISTED)

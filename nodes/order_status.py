@@ -1,13 +1,14 @@
 """Steps of `order_status`."""
 
 from aftercart.domain.actions import UNFINISHED
+from aftercart.domain.tracking import Parcel
 from aftercart.nodes.find_order import Prefers
 from aftercart.nodes.outcomes import finish, order_facts
 from aftercart.nodes.services import Changes, Services
 from aftercart.policy.rules import goods
 from aftercart.state.tasks import TaskState
 
-PREFERS = Prefers("order_status", (("pending", "processing", "shipped", "delivered", "cancelled"),), lists=True)
+PREFERS = Prefers("order_status", (("pending", "processing", "shipped"),), lists=True)
 
 
 def describe_order(state: TaskState, services: Services) -> Changes:
@@ -21,7 +22,10 @@ def describe_order(state: TaskState, services: Services) -> Changes:
     details = {
         "address": order.address,
         "refunded": order.refunded,
-        "parcels": [{"carrier": s.carrier, "tracking_number": s.tracking_number} for s in order.shipments],
+        "parcels": [
+            Parcel.of(s, order, services.clock(), services.policy.tracking.stalled_after_days) for s in order.shipments
+        ],
+        "guessed": state.guessed,
         "requests": requests,
         "with_staff": with_staff,
     }

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from aftercart.domain.addresses import AddressPatch
 from aftercart.domain.values import Value
 from aftercart.state.outcomes import Ask
 from aftercart.state.slots import Slots
@@ -24,8 +25,8 @@ class Question(Ask):
     code: str
     asked_at: datetime
     ignored: int = 0
-    paused: bool = False
-    """The customer asked for time to think."""
+    doubted: bool = False
+    """The customer has since hesitated, or asked something that went unanswered."""
 
 
 class Memory(Value):
@@ -35,6 +36,8 @@ class Memory(Value):
     listed: tuple[str, ...] = ()
     items: tuple[str, ...] = ()
     """The products named last, which "it" may mean."""
+    address: AddressPatch | None = None
+    """The change of address made last, which "the same" may mean."""
     last_intent: str | None = None
     last_turn: str | None = None
     language: str = "en"

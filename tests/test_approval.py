@@ -113,7 +113,14 @@ def test_the_order_is_rechecked_before_acting(agent, ines, approval, now):
 
 @pytest.mark.parametrize(
     "message",
-    ["please don't cancel it after all", "withdraw my request", "I've decided to keep the bicycle", "算了，不取消了"],
+    [
+        "please don't cancel it after all",
+        "withdraw my request",
+        "I've decided to keep the bicycle",
+        "算了，不取消了",
+        "never mind the bicycle",
+        "我又想要了，撤回申请",
+    ],
 )
 def test_the_customer_can_withdraw(agent, ines, approval, message):
     assert ines.say(message).awaiting is None and agent.approvals() == []

@@ -42,6 +42,11 @@ OMAHA = {"line1": "31 Larch Drive", "city": "Omaha", "region": "NE", "postal_cod
         (["Birch Works Ltd, 31 Larch Drive, Omaha, NE 68102"], OMAHA | {"line2": "Birch Works Ltd"}),
         (["Heron Lodge, Omaha, NE 68102"], OMAHA | {"line1": "Heron Lodge"}),
         (["I need to change the recipient", "bo"], {"name": "Bo"}),
+        (["I left out the apartment number", "12c"], {"line2": "Apt 12C"}),
+        (["just add flat 4b", "sorry, 4c"], {"line2": "Flat 4C"}),
+        (["the zip code is wrong", "it's 83703"], {"postal_code": "83703"}),
+        (["c/o Max Roy, 31 Larch Drive, Omaha, NE 68102"], OMAHA | {"line2": "c/o Max Roy"}),
+        (["Lane, not Road"], {"line1": "5 Fern Lane"}),
         (["just add flat 4b"], {"line2": "Flat 4B"}),
         (["the house number should be 15"], {"line1": "15 Fern Road"}),
         (["zip code is 83703"], {"postal_code": "83703"}),
@@ -82,6 +87,9 @@ WUHAN = {"line1": "洪山区珞喻路152号", "city": "武汉市", "region": "�
         (["所在地区: 湖北省武汉市洪山区\n详细地址: 珞喻路152号"], WUHAN),
         (["武汉市洪山区", "珞喻路152号"], WUHAN),
         (["武汉市武昌区珞喻路152号", "不是武昌区是洪山区"], WUHAN),
+        (["门牌号改成402"], {"line1": "玄武区中山路9号2栋402室"}),
+        (["中山路改成长江路，其他不变"], {"line1": "玄武区长江路9号2栋301室"}),
+        (["所在地区: 湖北省武汉市洪山区张家镇\n详细地址: 珞喻路152号"], WUHAN | {"line1": "洪山区张家镇珞喻路152号"}),
         (["301改成402"], {"line1": "玄武区中山路9号2栋402室"}),
         (["收货人改成欧阳明"], {"name": "欧阳明"}),
     ],
@@ -115,6 +123,11 @@ def test_a_newer_address_replaces_one_that_is_waiting(agent, ines):
     ines.say("send 7301 to 3 Abbey Close, Leeds LS1 4AP", "yes")
     ines.say("send 7301 to 31 Larch Drive, Omaha, NE 68102", "yes")
     assert agent.approvals() == [] and stored(agent, "7301")["address"] == HOME | OMAHA
+
+
+def test_the_same_address_for_another_order(agent, ines):
+    ines.say("change the address on the hose to 31 Larch Drive, Omaha, NE 68102", "yes", "same for the bicycle", "yes")
+    assert stored(agent, "7301")["address"] == stored(agent, "7302")["address"] == HOME | OMAHA
 
 
 def test_changing_back_and_forth_is_three_changes(agent, ines):

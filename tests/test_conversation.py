@@ -124,7 +124,10 @@ def test_a_yes_stands_beside_a_request_about_another_order(agent, ines):
     assert refunds(agent, "7301") == [5800]
 
 
-@pytest.mark.parametrize("replies", [["let me think", "ok"], ["我再想想", "好的"], ["are you sure?", "ok thanks"]])
+@pytest.mark.parametrize(
+    "replies",
+    [["let me think", "ok"], ["我再想想", "好的"], ["are you sure?", "ok"], ["where is 7304?", "perfect"], ["好吧"]],
+)
 def test_an_acknowledgement_is_not_a_yes(agent, ines, replies):
     assert ines.say("cancel 7301", *replies).awaiting == "confirmation" and refunds(agent, "7301") == []
     ines.say("yes")

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -35,7 +36,7 @@ class Agent:
 
     def __init__(self, home: Home) -> None:
         self.home = home
-        self._services = home.services
+        self._services, self._close = home.services, home.close
         self.graph: CompiledStateGraph[Any, Any, Any, Any] = router.compiled(home.services, home.checkpoints)
         """The router, for LangGraph's own API. Its thread id is the conversation's."""
 
@@ -47,18 +48,13 @@ class Agent:
     @classmethod
     def demo(cls, home: str | PathLike[str] | None = None, *, clock: Clock = system_clock) -> Self:
         """Open the demo shop: kept in `home` if one is given, or else thrown away on closing."""
-        scratch = TemporaryDirectory(prefix="aftercart-demo-") if home is None else None
-        opened = Home(Path(scratch.name if scratch else home or "."), clock)
-        if scratch:
-            rest = opened.closing.pop_all()
-            opened.closing.callback(scratch.cleanup)
-            opened.closing.push(rest)
-        try:
+        with ExitStack() as unless_it_opens:
+            folder = home or unless_it_opens.enter_context(TemporaryDirectory(prefix="aftercart-demo-"))
+            opened = unless_it_opens.enter_context(closing(Home(Path(folder), clock)))
             opened.stock_with_demo()
-        except InvalidInput:
-            opened.close()
-            raise
-        return cls(opened)
+            agent = cls(opened)
+            agent._close = unless_it_opens.pop_all().close
+            return agent
 
     def send(
         self, text: str | bytes, *, conversation: str, customer: str | None = None, message_id: str | None = None
@@ -142,7 +138,7 @@ class Agent:
         return {"version": 1} | {name: [json.loads(text) for text in texts] for name, texts in parts.items()}
 
     def close(self) -> None:
-        self.home.close()
+        self._close()
 
     def __enter__(self) -> Self:
         return self

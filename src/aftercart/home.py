@@ -71,7 +71,7 @@ class Home:
                 wording=Wording(policy.timezone, clock),
                 capabilities={name: capability.changes_order for name, capability in CAPABILITIES.items()},
             )
-            self.closing = opened.pop_all()
+            self._closing = opened.pop_all()
 
     @property
     def is_demo(self) -> bool:
@@ -86,7 +86,7 @@ class Home:
                 raise InvalidInput(f"{self.path} holds your own orders. The demo shop needs a folder to itself.")
 
     def close(self) -> None:
-        self.closing.close()
+        self._closing.close()
 
 
 def open_for_trying(path: Path, *, demo: bool = False) -> Home:

@@ -47,14 +47,11 @@ class Chat:
         self._out = Console(highlight=False, soft_wrap=True)
         self._aside = Console(highlight=False, soft_wrap=True, stderr=True, style="dim")
         self._shown = 0
+        self._last_turn: str | None = None
 
     @property
     def _conversation(self) -> str:
-        return (
-            self._fixed_conversation or f"chat-{self._customer}"
-            if self._customer or self._fixed_conversation
-            else "chat"
-        )
+        return self._fixed_conversation or (f"chat-{self._customer}" if self._customer else "chat")
 
     def run(self) -> None:
         self._agent.home.services.tiers.classifier()
@@ -104,12 +101,14 @@ class Chat:
 
     def _show_news(self) -> None:
         """What was said since, such as the outcome of an approval decided in another terminal."""
+        if self._agent.home.services.conversations.head(self._conversation).last_turn == self._last_turn:
+            return
         for message in self._agent.transcript(self._conversation)[self._shown :]:
             self._out.print(Text(message.text, style="cyan"))
             self._shown += 1
 
     def _show(self, turn: Turn, messages: int = 2) -> None:
-        self._shown += messages
+        self._shown, self._last_turn = self._shown + messages, turn.trace_id
         self._out.print(Text(turn.text, style="cyan"))
         if self._show_path:
             steps = groupby((step for step in turn.steps if step.graph != "tools"), key=lambda step: step.graph)

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from babel import Locale
 from i18naddress import get_validation_rules
@@ -96,6 +96,9 @@ class AddressPatch(Value):
     country: Annotated[_Part, AfterValidator(_country_code)] | None = None
     house_number: _Part | None = Field(default=None, description="Another number in the same street.")
     same_area: bool = Field(default=False, description="A new street, with the city and postal code unchanged.")
+    about: Literal["line2", "postal_code", "house_number", "phone", "name"] | None = Field(
+        default=None, description="The part that is to change, when its value is yet to come."
+    )
     swaps: tuple[tuple[_Part, _Part], ...] = Field(default=(), description="Old and new pieces, wherever they are.")
 
     def given(self) -> dict[str, Any]:
@@ -103,7 +106,7 @@ class AddressPatch(Value):
 
     def then(self, later: Self) -> Self:
         """This patch corrected by a later one. A second full address replaces the first."""
-        stale = {"house_number", "swaps"} if later.line1 else set()
+        stale = {"house_number", "swaps", "about"} if later.line1 else set()
         if self.line1 and later.line1 and later.city and not is_district(self.line1):
             stale |= {*PLACE, "same_area"}
         merged = self.model_dump(exclude=stale) | later.given()
@@ -129,7 +132,7 @@ class AddressPatch(Value):
             line1, replaced = _HOUSE_NUMBER.subn(lambda _: number, parts["line1"], count=1)
             parts["line1"] = line1 if replaced else ""
         for old, new in self.swaps:
-            piece = re.compile(rf"(?<![0-9]){re.escape(old)}(?![0-9])", re.IGNORECASE)
+            piece = re.compile(rf"(?!(?<=\d)\d){re.escape(old)}(?!(?<=\d)\d)", re.IGNORECASE)
             for part in [part for part in ("line1", "line2", "name", "postal_code") if piece.search(parts[part])][:1]:
                 parts[part] = new.join(piece.split(parts[part], maxsplit=1))
         return Address(**parts)

@@ -60,7 +60,15 @@ def item_obstacle(item: Item, quantity: int, case: Case) -> Refusal | None:
     if quantity <= left:
         return None
     code = "final_sale" if item.final_sale else "too_many" if left else "already_returned"
-    return Refusal(code=code, facts={"item": goods(item, 1), "left": left})
+    returns = [r for r in case.order.requests if r.kind == "return" and any(line.item == item.id for line in r.items)]
+    reference = returns[-1].reference if returns and returns[-1].status == "open" else None
+    facts = {
+        "item": goods(item, 1),
+        "left": left,
+        "reference": reference,
+        "return_address": case.policy.returns.address,
+    }
+    return Refusal(code=code, facts=facts)
 
 
 def goods(item: Item, quantity: int) -> Goods:
@@ -120,7 +128,7 @@ def _terms(change: Change, case: Case) -> Terms | Refusal:
                 return Refusal(code="same_address", facts={"address": order.address})
             if any(action.proposal.terms.change == change for action in case.unfinished):
                 return Refusal(code="already_waiting")
-            return Terms(change=change, currency=order.currency, old_address=order.address)
+            return Terms(change=change, currency=order.currency, goods=everything, old_address=order.address)
         case Return():
             return _return_terms(change, case)
 

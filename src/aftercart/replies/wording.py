@@ -72,6 +72,7 @@ def _postal(address: dict[str, str], country_in: str | None) -> str:
     if is_han(address["line1"] + address["city"]):
         areas = dict.fromkeys([address["region"], address["city"]])
         place = "".join([*areas, address["line1"], address["line2"]])
+        country = "" if address["country"] in ("HK", "MO", "TW") else country  # the region has named it
         return " ".join(filter(None, [address["name"], address["phone"], country, place, address["postal_code"]]))
     area = f"{address['region']} {address['postal_code']}".strip()
     parts = [address["name"], address["line1"], address["line2"], address["city"], area, country]

@@ -33,6 +33,12 @@ def find_chinese(message: Message, home: Address, *, expected: bool) -> None:
         district = areas[-1][0].district if areas else ""
         if street or district:
             parts["line1"] = district + re.sub("[ ,]", "", message.raw[street_at:end])
+        if (
+            areas
+            and (postal := re.search(r"(?<!\d)(?:\d{3}|\d{5,6}) ?$", message.before(start)))
+            and parts.get("country") == "TW"
+        ):
+            parts["postal_code"], start = postal[0].strip(), start - len(postal[0])
         old = is_old(message, start) or re.match("改[成为到]", message.after(end))
         message.take(start, end, "ignored" if old else "address", parts, ADDRESS)
 

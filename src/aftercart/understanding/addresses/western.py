@@ -83,7 +83,7 @@ def _find_list(message: Message, home: str, *, expected: bool) -> bool:
 
 
 def _is_a_person(text: str) -> bool:
-    named = re.fullmatch(r"(?:[A-Z][\w'.-]+ ){1,3}[A-Z][\w'-]+", text)
+    named = re.fullmatch(r"(?:[A-Z][\w'.-]* ){1,3}[A-Z][\w'-]+", text)
     return bool(named) and not any(
         says(key, text.lower()) for key in ("address.stop", "not_products", "address.building")
     )
@@ -164,19 +164,15 @@ def _with_country(parts: Parts, country: str | None, region: str | None, home: s
 
 
 def _read_name(message: Message, start: int, parts: Parts) -> int:
-    """Capitalised words just before the street are the recipient, or a firm. Returns where the address then starts."""
+    """Capitalised words just before the street are the recipient. Returns where the address then starts."""
     offset = max(0, start - 80)
     before = "".join(
         a if b != TAKEN else "," for a, b in zip(message.raw[offset:start], message.free[offset:start], strict=True)
     )
-    found = re.search(r"(?:^|[:\n,]|\bto|\bis) *((?:[A-Z][\w'.-]+ ){1,3}[A-Z][\w'-]+)(?:[,\n][ ,\n]*| at | )$", before)
-    if found and _is_a_person(found[1]):
-        parts["name"] = found[1]
-    elif found and says("address.building", found[1].lower()):
-        parts["line2"] = ", ".join(filter(None, [found[1], parts.get("line2")]))
-    else:
+    found = re.search(r"(?:^|[:\n,]|\bto|\bis) *((?:[A-Z][\w'.-]* ){1,3}[A-Z][\w'-]+)(?:[,\n][ ,\n]*| at | )$", before)
+    if not (found and _is_a_person(found[1])):
         return start
-    assert found is not None
+    parts["name"] = found[1]
     return offset + found.start(1)
 
 

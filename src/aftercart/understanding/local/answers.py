@@ -19,6 +19,8 @@ def in_reply_to(task: Task, request: Request, context: Context) -> list[Command]
     answering = request.intent == task.intent or _is_an_answer(task, request, context)
     intent = request.intent = task.intent if answering else request.intent
     first, *others = slots_of(request, context, answering=answering)
+    if answering and task.slots.address:
+        others = [Slots(address=task.slots.address).then(slots, add=False) for slots in others]
     rest: list[Command] = [Start(intent=intent, slots=slots) for slots in others]
     adds = request.says("additive") and not request.says("correction")
     if not answering:
@@ -51,6 +53,8 @@ def _scraps_it(task: Task, request: Request) -> bool:
 
 def _is_an_answer(task: Task, request: Request, context: Context) -> bool:
     if task.intent == "change_address" and request.names("address"):
+        return True
+    if task.intent == "return_items" and request.intent == "change_items" and request.names("item", "quantity"):
         return True
     needed = (*ORDERS, "item", "whole", "quantity") if context.asks("order", "items", "item", "quantity") else ()
     corrects = request.says("correction") and not request.says("question")

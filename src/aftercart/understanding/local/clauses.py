@@ -56,7 +56,7 @@ class Clause:
         if not (self.context.task or self.says("keep")):
             scores["decline"] *= _NOTHING_TO_DECLINE
         if self.says("threat") and says("condition", self.message.free):
-            scores["cancel_order"] = scores["return_items"] = 0.0
+            scores |= dict.fromkeys(("cancel_order", "return_items", "refund_status"), 0.0)
             scores["track_shipment"] += 1.0
         total = sum(scores.values())
         return {label: score / total for label, score in scores.items()}

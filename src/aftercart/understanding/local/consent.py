@@ -20,8 +20,8 @@ def is_yes(text: str, context: Context) -> bool:
         return False
     question, order = context.question, context.in_hand
     yes, glue = list(phrases("consent.yes")), list(phrases("consent.glue"))
-    # After "let me think", or with thanks for an answer, "ok" may only acknowledge.
-    if question and (question.paused or (question.ignored and says("consent.thanks", plain))):
+    # After a doubt or "let me think", and when it appreciates an answer, "ok" may only acknowledge.
+    if question and (question.doubted or (question.ignored and says("consent.thanks", plain))):
         yes, glue = [word for word in yes if word not in phrases("consent.soft")], [*glue, *phrases("consent.soft")]
     if question and question.kind and order:
         # After a lookup in passing, "cancel it" may mean the order that was looked up.
@@ -52,7 +52,7 @@ def could_mean_either(text: str, context: Context) -> bool:
 
 
 def _plain(text: str) -> str:
-    return re.sub(r"([a-z])\1{2,}", r"\1", _PAUSE.sub(" ", text.replace("'", ""))).strip()
+    return re.sub(r"([a-z])\1{2,}", r"\1", _PAUSE.sub(" ", text.replace("'", "").replace("您", "你"))).strip()
 
 
 def _consists_of(text: str, needed: Iterable[str], allowed: Iterable[str]) -> bool:

@@ -2,32 +2,33 @@
 
 from aftercart.domain.orders import Order
 from aftercart.understanding.context import Context
-from aftercart.understanding.local.requests import ORDERS, Request
+from aftercart.understanding.local.requests import MONEY_BACK, ORDERS, Request
 from aftercart.understanding.local.targets import orders_named
-
-_MONEY_BACK = ("cancel_order", "return_items")
 
 
 def likeliest_intent(request: Request, context: Context) -> str:
     intent = request.intent
     if request.names("address") and intent not in (*context.capabilities, "human_agent"):
         return "change_address"
-    if intent not in (*_MONEY_BACK, "refund_status", "exchange_items") or (intent in _MONEY_BACK and request.outright):
+    if intent not in (*MONEY_BACK, "refund_status", "exchange_items") or (intent in MONEY_BACK and request.outright):
         return intent
     if intent == "return_items" and request.says("verbs.cancel_order"):
         return "cancel_order"
     orders = _orders(request, context)
-    if intent not in _MONEY_BACK:
+    if intent not in MONEY_BACK:
         # "Rice cooker, refund" asks for one when there is no refund to ask after.
         nothing_under_way = not any(order.refunded or order.requests for order in orders)
         asks_after = any(clause.is_hedged or clause.says("awaited") for clause in request.clauses)
-        if not (request.says("refund") and request.names(*ORDERS, "item") and nothing_under_way) or asks_after:
+        if (
+            not (request.says("refund") and (request.names(*ORDERS, "item") or context.in_hand) and nothing_under_way)
+            or asks_after
+        ):
             return intent
     # "I want my money back" and 退 are a cancellation before delivery and a return after it.
     delivered = {order.stage == "delivered" for order in orders if order.stage != "cancelled"}
     if len(delivered) == 1:
-        return _MONEY_BACK[delivered.pop()]
-    return context.task.intent if context.task and context.task.intent in _MONEY_BACK else intent
+        return MONEY_BACK[delivered.pop()]
+    return context.task.intent if context.task and context.task.intent in MONEY_BACK else intent
 
 
 def _orders(request: Request, context: Context) -> list[Order]:

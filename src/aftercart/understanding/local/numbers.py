@@ -61,8 +61,12 @@ def find_other_numbers(message: Message, context: Context) -> None:
             continue
         if len(typed) < 3 and not cued and context.asks("quantity", "items", "item"):
             continue
-        if not cued and context.task and context.task.order and any(m.kind == "address" for m in message.mentions):
-            continue  # a gate code or a landmark, in the answer to "which address?"
+        # Where the order is known already, a number that is nothing like one is a price or a door code.
+        named = (context.task and context.task.order) or any(m.kind in ("order", "item") for m in message.mentions)
+        alike = any(abs(len(typed) - len(order_id)) < 2 for order_id in context.orders)
+        in_address = context.task and context.task.order and any(m.kind == "address" for m in message.mentions)
+        if not cued and (in_address or (named and not alike and not any(i.endswith(typed) for i in context.orders))):
+            continue
         lookups += 1
         own = context.own(typed) if lookups <= MAX_LOOKUPS else None
         # People quote one group of a number, or its end. One digit short of a whole number is more likely a slip.

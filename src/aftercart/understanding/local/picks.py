@@ -13,7 +13,8 @@ _ANOTHER_THING = r"<<additive>> <<determiner>> (?!<<not_products>>|<<filler>>)([
 def picks_of(request: Request, context: Context, *, answering: bool) -> list[ItemPick]:
     picks: list[ItemPick] = [mention.value for mention in request.names("item")]
     if request.intent != "return_items":
-        return picks
+        counts = request.names("quantity") if picks and request.intent == "cancel_order" else []
+        return _counted(picks, counts[-1].value, request, context, answering=False) if counts else picks
     asked = context.question.items if answering and context.question else ()
     if not picks and not answering and not request.names(*ORDERS) and not request.says("indefinite"):
         picks = [ItemPick(name=name) for name in context.memory.items]
@@ -22,6 +23,14 @@ def picks_of(request: Request, context: Context, *, answering: bool) -> list[Ite
     if all_of_those(request, context, answering=answering):
         named = [pick.name for pick in picks] or [choice.id for choice in asked]
         return [ItemPick(name=name, quantity="all") for name in named]
+    if (order := context.in_hand) and context.asks("confirmation"):
+        # Naming an item again does not take back its quantity.
+        proposed = {choice.id: choice.quantity for choice in asked}
+        kept = [[proposed.get(item.id) for item in order.items_called(pick.name)] for pick in picks]
+        picks = [
+            p.model_copy(update={"quantity": k[0]}) if len(k) == 1 and not p.quantity else p
+            for p, k in zip(picks, kept, strict=True)
+        ]
     # "The bottles leak, return one bottle": a count outranks a plural.
     counted = {pick.name for pick in picks if isinstance(pick.quantity, int)}
     picks = [pick for pick in picks if isinstance(pick.quantity, int) or pick.name not in counted]

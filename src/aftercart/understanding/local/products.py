@@ -22,7 +22,7 @@ NOT_A_PRODUCT = "(?:<<not_products>>|<<negator>>|<<verbs.cancel_order>>|<<verbs.
 _WORD = re.compile(rf"[^\W_{HAN}]+")
 _VERBS = ("cancel", "return", "refund")
 """A slip of one of these is not a product: "canel" is no candle."""
-_OPENS_A_NOUN = r"(?:<<determiner>>|<<numerals>>|<<verbs.cancel_order>>|<<verbs.return_items>>|\d|^) ?$"
+_OPENS_A_NOUN = r"(?:<<determiner>>|<<numerals>>|both|all|of|<<verbs.cancel_order>>|<<verbs.return_items>>|\d|^) ?$"
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,9 @@ def _runs(message: Message, products: list[_Product], common_words: frozenset[st
     vocabulary = sorted({stem for product in products for stem in product.words})
     run = None
     for start, end, stem in _words(message, vocabulary, common_words):
-        joins = run is not None and message.low[run.end : start] in (" ", "-", "'")
+        if message.low[start:end] in ("in", "size") and stem not in vocabulary:
+            continue
+        joins = run is not None and message.low[run.end : start] in (" ", "-", "'", " in ", " size ", " in size ")
         if run and joins and (still := [product for product in run.products if stem in product.words]):
             run = _Run(run.start, end, (*run.stems, stem), still)
             continue
@@ -104,11 +106,14 @@ def _is_meant(run: _Run, message: Message, context: Context) -> bool:
     if len(in_name) > 1 or (in_name and " " in run.products[0].words[in_name[0]]):
         return any(not pattern(NOT_A_PRODUCT).fullmatch(word) for word in _WORD.findall(text))
     elsewhere = pattern("<<not_a_product_before>> $").search(before) or pattern(" <<not_a_product_after>>").match(after)
-    if elsewhere or after.startswith("'t") or before.endswith("'") or text.isdecimal():
+    if elsewhere or after.startswith("'t") or before.endswith("'"):
         return False
+    if text.isdecimal():
+        past_the_list = context.asks("item") and context.question and int(text[:9]) > len(context.question.items)
+        return not in_name and bool(past_the_list or before.endswith("size "))
     if not in_name:
         counted = pattern(r"(?:<<numerals>>|\d) $").search(before) and pattern(r"\W*(?:$|<<connector>>)").match(after)
-        return bool(counted or re.match(r" ones?\b", after)) or context.asks("item", "items")
+        return bool(counted or re.match(r" ones?\b", after)) or context.asks("order", "item", "items")
     if len(run.stems) > 1:
         return True
     if len(text) < 3 or pattern(NOT_A_PRODUCT).fullmatch(text):

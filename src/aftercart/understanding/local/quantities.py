@@ -8,7 +8,10 @@ from aftercart.understanding.context import Context
 from aftercart.understanding.text import Mention, Message
 from aftercart.understanding.words import number, pattern
 
-_COUNT = r"(?<![\d第这那])(?<!the )(?<!that )(?<!this )(?P<count>[1-9]\d{0,2}|<<numerals>>)(?![\d半起下样直点])"
+_COUNT = (
+    r"(?<![\d第这那])(?<!size )(?<!the )(?<!that )(?<!this )"
+    r"(?P<count>[1-9]\d{0,2}|<<numerals>>)(?![\d半起下样直点次天遍周])"
+)
 _BEFORE = (
     rf"(?:{_COUNT}(?: ?x| <<of_them>>| ?<<measure>>)?|(?P<one><<few>>)|(?P<half><<half>>)|\bboth|\ball)"
     r"(?: of)?(?: <<determiner>>)?(?: (?:<<numerals>>|\d+))? ?$"
@@ -41,6 +44,10 @@ def find_quantities(message: Message, context: Context) -> None:
         message.free
     ):
         message.take(*found.span(), "quantity", Count(number(found["count"] or found["english"]), "more"))
+    for found in pattern(rf"少退{_COUNT}<<measure>>?|(?P<english><<numerals>>|\d) (?:fewer|less)\b").finditer(
+        message.free
+    ):
+        message.take(*found.span(), "quantity", Count(-number(found["count"] or found["english"]), "more"))
     for found in pattern("<<half>>").finditer(message.free):
         message.take(*found.span(), "quantity", Count(0, "half"))
     loose = [
@@ -49,7 +56,11 @@ def find_quantities(message: Message, context: Context) -> None:
         rf"(?:[只就退成是]|其中|^){_COUNT}<<measure>>",
     ]
     if context.task and context.task.intent == "return_items":
-        loose += [rf"{_COUNT}<<measure>>", *[rf"{_COUNT}(?![a-z])"] * context.asks("quantity", "confirmation")]
+        loose += [
+            rf"{_COUNT}<<measure>>",
+            *[rf"{_COUNT}(?![a-z])"]
+            * (context.asks("quantity") or (context.asks("confirmation") and len(message.raw.encode()) < 24)),
+        ]
     for form in loose:
         for found in pattern(form + _NOT_OF_GOODS).finditer(message.free):
             message.take(found.start("count"), found.end(), "quantity", Count(number(found["count"])))

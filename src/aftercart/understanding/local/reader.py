@@ -5,7 +5,7 @@ from typing import cast, get_args
 
 from aftercart.state.commands import MAX_COMMANDS, Command, Confirm, Decline, Reading, Remark, RemarkKind, Start, Update
 from aftercart.state.slots import Slots
-from aftercart.understanding.addresses.finder import bare_answer
+from aftercart.understanding.addresses.followups import bare_name
 from aftercart.understanding.context import Context
 from aftercart.understanding.local.answers import in_reply_to, with_yes_or_no
 from aftercart.understanding.local.clauses import Clause, split
@@ -52,9 +52,14 @@ def _plain_reply(text: str, context: Context) -> Command | None:
 
 
 def _commands(clauses: list[Clause], whole: Clause, context: Context) -> tuple[list[Command], float]:
+    if context.waiting and not context.task and clauses[0].says("forget") and whole.mentions:
+        return drops([whole], [], context), UNSURE
     refusals = [clause for clause in clauses if refuses(clause)]
     rest = [clause for clause in clauses if clause not in refusals]
     requests = find_requests(rest, None if refusals else whole, context)
+    if refusals:
+        # What is said around a refusal explains it, and must not start the same thing again.
+        requests = [r for r in requests if r.outright or r.mentions or r.says("verbs.any") or _is_lookup(r, context)]
     for request in requests:
         share_mentions(refusals, request, context)
         request.intent = likeliest_intent(request, context)
@@ -73,6 +78,12 @@ def _commands(clauses: list[Clause], whole: Clause, context: Context) -> tuple[l
         return _remark(whole, context)
     doubts = [request.confidence for request in requests] + [c.confidence for c in refusals if not c.calls_off]
     return commands, min(doubts, default=1.0)
+
+
+def _is_lookup(request: Request, context: Context) -> bool:
+    return not context.changes(request.intent) and request.confidence >= (
+        0.6 if request.intent in context.capabilities else 0.9
+    )
 
 
 def _implied(clauses: list[Clause], refusals: list[Clause], whole: Clause, context: Context) -> Request | None:
@@ -117,7 +128,7 @@ def _remark(whole: Clause, context: Context) -> tuple[list[Command], float]:
     vague = label in ("unclear", "remark", "agree") or label not in get_args(RemarkKind)
     wants_name = context.question is not None and "name" in context.question.missing and not says("hello", whole.text)
     if (vague or wants_name or label == "out_of_scope" or confidence < 0.8) and (
-        patch := bare_answer(whole.message, context)
+        patch := bare_name(whole.message, context)
     ):
         return [Update(slots=Slots(address=patch))], UNSURE
     kind = cast("RemarkKind", label) if label in get_args(RemarkKind) and confidence >= _NO_IDEA else "unclear"

@@ -26,7 +26,11 @@ def refuses(clause: Clause) -> bool:
     if not (context.task or context.waiting or (keeps and (context.in_hand or clause.mentions))):
         return False
     to_cancel = context.question is not None and context.question.kind in ("cancel", "intercept")
-    plainly = keeps and not clause.is_hedged and (to_cancel or any(m.kind == "item" for m in clause.mentions))
+    plainly = (
+        keeps
+        and not clause.is_hedged
+        and (to_cancel or context.waiting or any(m.kind == "item" for m in clause.mentions))
+    )
     return plainly or clause.scores["decline"] >= (_SURE / 3 if keeps else _SURE)
 
 

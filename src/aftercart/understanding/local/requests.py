@@ -15,6 +15,7 @@ _CHANGE_WEIGHT = 0.3
 _VERB_WEIGHT = 0.6
 
 ORDERS: tuple[Kind, ...] = ("order", "described", "every")
+MONEY_BACK = ("cancel_order", "return_items")
 
 
 @dataclass
@@ -50,7 +51,8 @@ def find_requests(clauses: list[Clause], whole: Clause | None, context: Context)
     bare_noun = not worded and not context.question and not any(c.mentions or c.stands_by_request for c in clauses)
     if len(requests) < 2 and (worded or (whole and bare_noun)):
         intent, confidence = _best(worded, whole if len(worded) != 1 or not requests else None, context)
-        if intent not in context.intents or confidence < (_A_REQUEST if context.question or not worded else _A_GUESS):
+        least = _A_REQUEST if context.question or not worded else _A_GUESS
+        if intent not in context.intents or confidence < least:
             return []
         # The clauses that speak for this intent are the request. The others are its background.
         own = [c for c in worded if c.label == intent or c.scores[intent] >= _A_GUESS] or worded or clauses
@@ -76,7 +78,9 @@ def _best(clauses: list[Clause], whole: Clause | None, context: Context) -> tupl
         sure = [clause for clause in clauses if len(clauses) > 1 and clause.scores[label] >= _A_REQUEST]
         if not (sure and context.changes(label)):
             return support(label)[0]
-        outright = any(clause.says(f"verbs.{label}") or clause.says("refund") for clause in sure)
+        outright = any(
+            clause.says(f"verbs.{label}") or (label in MONEY_BACK and clause.says("money_back")) for clause in sure
+        )
         corrects = sure[-1] is clauses[-1] and sure[-1].says("correction")
         return support(label)[0] + sure[-1].scores[label] * (_CHANGE_WEIGHT + _VERB_WEIGHT * (outright + corrects))
 
@@ -87,17 +91,22 @@ def _best(clauses: list[Clause], whole: Clause | None, context: Context) -> tupl
 def _is_another(earlier: Request, later: Request, context: Context) -> bool:
     """ "It hasn't shipped, so cancel it" is one request. "Cancel it, and where is 1002?" is two."""
     named = [request.names("order", "item") for request in (earlier, later)]
-    targets = [{getattr(mention.value, "name", mention.value) for mention in mentions} for mentions in named]
-    same_kind = {mention.kind for mention in named[0]} & {mention.kind for mention in named[1]}
+    targets = [{order for mention in mentions for order in _orders(mention, context)} for mentions in named]
     sure = earlier.intent != later.intent and min(earlier.confidence, later.confidence) >= _A_SECOND_REQUEST
     if all(named) and not targets[0] & targets[1]:
-        return bool(same_kind) or later.says("additive") or sure
+        return True
     if not sure or later.says("correction"):
         return False
     asks_more = earlier.outright and not context.changes(later.intent) and later.clauses[0].is_hedged
     asks_after = context.changes(earlier.intent) and later.intent in context.capabilities and later.says("question")
     adds = later.says("additive") and later.outright and earlier.intent in context.capabilities
     return asks_more or adds or (asks_after and not context.changes(later.intent))
+
+
+def _orders(mention: Mention, context: Context) -> list[str]:
+    if mention.kind == "order":
+        return [mention.value]
+    return [order.id for order in context.orders.values() if order.items_called(mention.value.name)]
 
 
 def _lend(clauses: list[Clause], requests: list[Request]) -> None:
@@ -112,11 +121,10 @@ def _lend(clauses: list[Clause], requests: list[Request]) -> None:
         if clause.is_worded:
             # Background fills a gap but adds no second order: "cancel 1001, 1005 is fine".
             filled = {kind for kinds in (ORDERS, ("item",)) if nearest.names(*kinds) for kind in kinds}
+            filled -= {"item"} if nearest.says("together") else set()
             # Of two things spoken of before the request, "it" is the later one.
-            if any(c.is_worded and c.mentions and clause.start < c.start < nearest.clauses[0].start for c in clauses):
-                filled |= {
-                    m.kind for c in clauses if clause.start < c.start < nearest.clauses[0].start for m in c.mentions
-                }
+            between = [c for c in clauses if c.is_worded and clause.start < c.start < nearest.clauses[0].start]
+            filled |= {mention.kind for later in between for mention in later.mentions}
             named = [m for m in named if m.excluded or m.kind not in (*filled - {"address"}, "whole")]
         elif clause.start > nearest.clauses[0].start and _corrects(clause, previous):
             replaced = {mention.kind for mention in named if not mention.excluded} - {"address"}

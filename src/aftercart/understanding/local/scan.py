@@ -1,6 +1,7 @@
 """Everything that a message names. The surest kinds go first, and each takes its characters from the rest."""
 
 from aftercart.domain.words import is_han
+from aftercart.state.slots import ItemPick
 from aftercart.understanding.addresses.finder import find_addresses
 from aftercart.understanding.context import Context
 from aftercart.understanding.local.dates import find_dates
@@ -11,9 +12,11 @@ from aftercart.understanding.local.products_chinese import find_chinese_products
 from aftercart.understanding.local.quantities import find_quantities
 from aftercart.understanding.local.synonyms import find_synonyms
 from aftercart.understanding.model.classifier import Classifier
+from aftercart.understanding.model.examples import ITEM
 from aftercart.understanding.text import Mention, Message
 from aftercart.understanding.words import pattern
 
+_A_NOUN = r"(?:<<filler>>[ ,]+)*(?:the|my) (?!<<not_products>>|<<filler>>)([a-z-]{3,30})[.!]?"
 _JOINED = r" ?(?:and|or|和|跟) ?(?:<<determiner>> )?"
 _RULED_OUT_BEFORE = r"<<exclusion>>(?: ?(?:<<determiner>>|order|订单|[那这]个))* ?$"
 _RULED_OUT_AFTER = r" ?(?:那[个单双件])?我?就?<<exclusion_after>>"
@@ -33,6 +36,9 @@ def scan(message: Message, context: Context, classifier: Classifier) -> None:
     find_quantities(message, context)
     find_descriptions(message, context)
     find_positions(message, context)
+    # Asked which item, "the jumper" is one even if no product matches it. The graph says that it is not there.
+    if context.asks("items", "item") and not message.mentions and (noun := pattern(_A_NOUN).fullmatch(message.free)):
+        message.take(*noun.span(1), "item", ItemPick(name=noun[1]), ITEM)
     _mark_exclusions(message)
 
 
@@ -41,7 +47,7 @@ def _mark_exclusions(message: Message) -> None:
     previous: Mention | None = None
     for mention in (m for m in message.within(0, len(message.low)) if m.kind in ("order", "item", "quantity")):
         mention.excluded = bool(
-            pattern(_RULED_OUT_BEFORE).search(message.before(mention.start))
+            pattern(_RULED_OUT_BEFORE).search(message.low[max(0, mention.start - 48) : mention.start])
             or (mention.kind != "quantity" and pattern(_RULED_OUT_AFTER).match(message.after(mention.end)))
             or (
                 previous and previous.excluded and pattern(_JOINED).fullmatch(message.low[previous.end : mention.start])

@@ -4,11 +4,13 @@ from typing import Any
 
 from aftercart.domain.search import OrderFilter
 from aftercart.state.slots import ItemPick, Slots
-from aftercart.understanding.addresses.finder import asks_for_part, patch_of
+from aftercart.understanding.addresses.finder import patch_of
+from aftercart.understanding.addresses.followups import part_named
 from aftercart.understanding.context import Context
 from aftercart.understanding.local.picks import all_of_those, picks_of
 from aftercart.understanding.local.requests import Request
 from aftercart.understanding.text import Mention
+from aftercart.understanding.words import says
 
 
 def slots_of(request: Request, context: Context, *, answering: bool) -> list[Slots]:
@@ -34,7 +36,8 @@ def _details(
         reference = reference | {"described": described.model_copy(update={"products": names})}
     if request.intent == "change_address":
         words = " ".join(clause.words for clause in request.clauses)
-        return reference | {"address": patch_of(request.mentions) or asks_for_part(words)}
+        earlier = context.memory.address if request.says("address.same") and not answering else None
+        return reference | {"address": patch_of(request.mentions) or earlier or part_named(words)}
     if (
         request.intent == "cancel_order"
         and not request.says("order_with")
@@ -76,7 +79,15 @@ def _targets(
         return [({"order": order}, []) for order in context.memory.listed]
     if request.names("every") or (request.says("plural_orders") and not request.says("indefinite") and not answering):
         return [({"every_order": True, "described": described}, picks)]
-    if whole and not answering and context.in_hand is None:
+    # "Both yoga mats", when they are in different orders.
+    holders = [order for order in context.orders.values() if picks and order.items_called(picks[0].name)]
+    each = (
+        request.intent != "return_items"
+        and len(holders) > 1
+        and any(says("both", clause.text) for clause in request.clauses)
+        and len(picks) == 1
+    )
+    if each or (whole and not answering and (described or context.in_hand is None)):
         return [({"every_order": True, "described": described}, picks)]
     if described or picks:
         return [({"described": described} if described else {}, group) for group in _by_order(picks, context) or [[]]]
