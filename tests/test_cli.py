@@ -37,7 +37,8 @@ def test_a_cancellation_through_confirmation_approval_a_restart_and_the_refund(r
 
 def test_acting_as_staff_in_the_demo(run):
     typed = "/customer xiaoyu\n扫地机器人不想要了\n确认\n/reject 已经出库\n/quit\nhello\n"
-    assert run("chat", typed=typed).stdout.endswith("工作人员留言：已经出库\n")
+    ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert run("chat", typed=typed, **ascii_locale).stdout.endswith("工作人员留言：已经出库\n")
 
 
 def test_with_your_own_orders_chat_cannot_approve(run, tmp_path):

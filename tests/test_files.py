@@ -44,6 +44,11 @@ def test_the_policy_decides(open_agent):
     assert ines.say("cancel 7301", "yes").awaiting == "approval"
 
 
+def test_days_are_counted_in_the_shops_time_zone(open_agent):
+    ines = Customer(open_agent(policy='timezone = "pacific/auckland"\nreturns.window_days = "30"'))
+    assert "placed on Mar 10" in ines.say("show 7301").text
+
+
 def test_a_mistake_in_the_settings_is_named(home):
     home.mkdir()
     (home / "aftercart.toml").write_text('modle = "x"')

@@ -38,8 +38,9 @@ def list_open(
         print(f"  Check the shop, then: aftercart approvals settle {write.id} --made|--not-made")
 
 
-@app.command()
-def approve(
+@app.command("approve", help="Approve. The order is checked again first.")
+@app.command("reject", help="Reject, leaving the order as it is.")
+def decide(
     context: typer.Context,
     approval: IdArgument,
     note: NoteOption = None,
@@ -47,21 +48,10 @@ def approve(
     demo: DemoOption = False,
     home: HomeOption = DEFAULT_HOME,
 ) -> None:
-    """Approve. The order is checked again first."""
-    _decide(_where(context, home, demo), approval, "approve", note, by)
-
-
-@app.command()
-def reject(
-    context: typer.Context,
-    approval: IdArgument,
-    note: NoteOption = None,
-    by: ByOption = None,
-    demo: DemoOption = False,
-    home: HomeOption = DEFAULT_HOME,
-) -> None:
-    """Reject, leaving the order as it is."""
-    _decide(_where(context, home, demo), approval, "reject", note, by)
+    decision: Literal["approve", "reject"] = "approve" if context.info_name == "approve" else "reject"
+    with open_agent(*_where(context, home, demo)) as agent:
+        turn = agent.decide(approval, decision, by=staff_name(by), note=note)
+    print(f"The customer was told:\n{turn.text}" if turn else "Recorded. It will be done once the shop can be reached.")
 
 
 @app.command()
@@ -84,15 +74,3 @@ def _where(context: typer.Context, home: Path, demo: bool) -> tuple[Path, bool]:
     outer_home, outer_demo = context.obj
     source = context.get_parameter_source("home")
     return home if source and source.name == "COMMANDLINE" else outer_home, demo or outer_demo
-
-
-def _decide(
-    where: tuple[Path, bool], approval: str, decision: Literal["approve", "reject"], note: str | None, by: str | None
-) -> None:
-    with open_agent(*where) as agent:
-        turn = agent.decide(approval, decision, by=staff_name(by), note=note)
-    print(
-        f"The customer was told:\n{turn.text}"
-        if turn
-        else "Recorded. It will be completed once the shop can be reached."
-    )

@@ -3,8 +3,9 @@
 import json
 import logging
 import sys
+from io import TextIOWrapper
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -59,7 +60,7 @@ def export(demo: DemoOption = False, home: HomeOption = DEFAULT_HOME) -> None:
     from aftercart.agent import Agent
 
     with open_agent(home, demo=True) if demo else Agent.open(home) as agent:
-        sys.stdout.buffer.write(json.dumps(agent.export_orders(), ensure_ascii=False, indent=1).encode() + b"\n")
+        print(json.dumps(agent.export_orders(), ensure_ascii=False, indent=1))
 
 
 @app.command()
@@ -68,10 +69,11 @@ def trace(trace_id: str, demo: DemoOption = False, home: HomeOption = DEFAULT_HO
     with open_agent(home, demo) as agent:
         if (turn := agent.trace(trace_id)) is None:
             raise InvalidInput(f"There is no trace {trace_id}.")
-    sys.stdout.buffer.write(turn.model_dump_json(indent=1).encode() + b"\n")
+    print(turn.model_dump_json(indent=1))
 
 
 def main() -> None:
+    cast("TextIOWrapper", sys.stdout).reconfigure(encoding="utf-8")
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     try:
         app()

@@ -2,15 +2,29 @@
 
 from decimal import Decimal
 from typing import Annotated, Literal
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import Field, StrictBool
+from pydantic import BeforeValidator, Field, StrictBool
 
 from aftercart.domain.changes import ChangeKind
 from aftercart.domain.money import Currency
 from aftercart.domain.values import Keyword, Text, Value
 
-_Count = Annotated[int, Field(strict=True, ge=1, le=100_000)]
+
+def _not_a_switch(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("a number is needed here")
+    return value
+
+
+def _in_any_case(name: object) -> object:
+    if not isinstance(name, str) or name == "UTC":
+        return name
+    return next((zone for zone in available_timezones() if zone.lower() == name.lower()), name)
+
+
+_Whole = Annotated[int, BeforeValidator(_not_a_switch), Field(ge=0, le=100_000)]
+_Count = Annotated[_Whole, Field(ge=1)]
 
 
 class CancelPolicy(Value):
@@ -19,7 +33,7 @@ class CancelPolicy(Value):
 
 
 class ReturnsPolicy(Value):
-    window_days: Annotated[int, Field(strict=True, ge=0, le=100_000)] = 30
+    window_days: _Whole = 30
     address: Text = ""
 
 
@@ -41,7 +55,7 @@ class ApprovalPolicy(Value):
 
 
 class Policy(Value):
-    timezone: ZoneInfo = ZoneInfo("UTC")
+    timezone: Annotated[ZoneInfo, BeforeValidator(_in_any_case)] = ZoneInfo("UTC")
     cancel: CancelPolicy = CancelPolicy()
     returns: ReturnsPolicy = ReturnsPolicy()
     tracking: TrackingPolicy = TrackingPolicy()

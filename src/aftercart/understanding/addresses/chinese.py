@@ -10,14 +10,17 @@ from aftercart.understanding.model.examples import ADDRESS
 from aftercart.understanding.text import TAKEN, Message
 from aftercart.understanding.words import pattern, says
 
-_RUN = rf"(?:(?!<<address.stop>>)[{HAN}a-z\d()#-])+"
+_RUN = rf"(?:(?!<<address.stop>>)[{HAN}a-z\d()#-]){{1,120}}"
 _LONGEST_NAME = 12
+_MOST_PLACES = 24
 _GAP = re.compile("[ ,]*")
 
 
 def find_chinese(message: Message, home: Address, *, expected: bool) -> None:
     position = 0
-    while found := _next_start(message, position, expected=expected):
+    for _ in range(_MOST_PLACES):
+        if not (found := _next_start(message, position, expected=expected)):
+            break
         start, areas, street_at = found
         end = _end_of_street(message, street_at)
         street = message.low[street_at:end]
@@ -55,7 +58,7 @@ def find_chinese_name(message: Message) -> None:
 
 def _next_start(message: Message, position: int, *, expected: bool) -> tuple[int, list[list[Area]], int] | None:
     """Where an address starts, the areas that it names in turn, and where its street begins."""
-    lead = r"(?:<<address.becomes>>+[: ,]*|: *" + ("|^|[ ,]" if expected else "") + ")"
+    lead = r"(?:<<address.becomes>>[: ,]*|: *" + ("|^|[ ,]" if expected else "") + ")"
     name = rf"(?:(?!<<address.becomes>>|<<address.stop>>)[{HAN}]){{2,12}}"
     street = rf"(?={name}(?:[路街巷弄村苑]|大道|小区|花园|大厦|公寓)[{HAN}]{{0,3}}\d)"
     bare = pattern(lead + street).search(message.free, position)
@@ -92,7 +95,7 @@ def _within(area: Area, outer: Area) -> bool:
 def _end_of_street(message: Message, position: int) -> int:
     """Spaces and commas may split an address, so it goes on while each piece looks like part of one."""
     end, piece = position, pattern(rf"[ ,]*({_RUN})")
-    while found := piece.match(message.free, end):
+    while found := piece.match(message.free, end, position + 160):
         is_detail = says("address.detail", found[1]) or re.fullmatch(r"[a-z]?[\d-]{1,9}|.{2,5}[区县]", found[1])
         if (
             not is_detail

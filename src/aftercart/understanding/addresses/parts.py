@@ -7,7 +7,7 @@ from aftercart.understanding.addresses.gazetteer import POSTAL_CODE
 from aftercart.understanding.text import TAKEN, Message
 from aftercart.understanding.words import pattern, says
 
-LINK = r"(?:[ :#.]*|[^;?!\n]{0,40}?(?:<<address.becomes>>+|:)[ :#]*)"
+LINK = r"(?:[ :#.]*|[^;?!\n]{0,40}?(?:<<address.becomes>>|:)[ :#]*)"
 """What may stand between a cue and its value, as in "the phone on order 1001 to"."""
 
 CHINESE_NAME = (
