@@ -44,8 +44,8 @@ class Chat:
         self._demo = agent.home.is_demo
         self._customer = customer or ("maya" if self._demo else None)
         self._interactive = sys.stdin.isatty()
-        self._out = Console(highlight=False, soft_wrap=True)
-        self._aside = Console(highlight=False, soft_wrap=True, stderr=True, style="dim")
+        self._out = Console(highlight=False, soft_wrap=not self._interactive)
+        self._aside = Console(highlight=False, soft_wrap=not self._interactive, stderr=True, style="dim")
         self._shown = 0
         self._last_turn: str | None = None
 
@@ -118,9 +118,9 @@ class Chat:
 
     def _point_to_approvals(self) -> None:
         for approval in (a for a in self._agent.approvals() if a.conversation == self._conversation):
-            here = "type /approve or /reject [note], or " if self._demo else ""
+            here, demo = ("type /approve or /reject [note], or ", " --demo") if self._demo else ("", "")
             self._hint(f"\nPaused for staff. {approval.description}")
-            self._hint(f"As staff, {here}run this at any time: aftercart approvals approve {approval.id}")
+            self._hint(f"As staff, {here}run this at any time: aftercart approvals approve {approval.id}{demo}")
 
     def _decide(self, decision: Literal["approve", "reject"], note: str) -> None:
         waiting = [approval for approval in self._agent.approvals() if approval.conversation == self._conversation]

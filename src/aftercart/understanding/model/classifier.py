@@ -18,7 +18,7 @@ from aftercart.understanding.model.ngrams import ngrams
 
 log = logging.getLogger(__name__)
 
-_RECIPE = 2
+_RECIPE = 3
 """Raise this when the features or the training change, so that old weights are not used."""
 
 Scores = dict[str, float]

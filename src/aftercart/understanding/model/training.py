@@ -12,8 +12,8 @@ from sklearn.linear_model import LogisticRegression
 from aftercart.understanding.model.encoder import Encoder
 from aftercart.understanding.model.ngrams import ngrams
 
-_ENCODER_WEIGHT = 1.0
-_REGULARISATION = 30
+_EXAMPLE_WEIGHT = 30.0
+"""Against the default penalty. Set this way because scikit-learn 1.10 renames the penalty's own parameter."""
 
 
 def train(examples: Sequence[tuple[str, str]], encoder: Encoder | None) -> dict[str, Any]:
@@ -22,8 +22,8 @@ def train(examples: Sequence[tuple[str, str]], encoder: Encoder | None) -> dict[
     features = vectorizer.fit_transform(texts)
     size = features.shape[1]
     if encoder:
-        features = sparse.hstack([features, encoder.embed(texts) * _ENCODER_WEIGHT], format="csr")
-    model = LogisticRegression(C=_REGULARISATION, max_iter=300).fit(features, labels)
+        features = sparse.hstack([features, encoder.embed(texts)], format="csr")
+    model = LogisticRegression(max_iter=300).fit(features, labels, sample_weight=np.full(len(labels), _EXAMPLE_WEIGHT))
     weights = model.coef_.T.astype(np.float32)
     words = Counter(gram[2:] for text in texts for gram in ngrams(text) if gram.count(" ") == 1)
     return {
@@ -31,7 +31,7 @@ def train(examples: Sequence[tuple[str, str]], encoder: Encoder | None) -> dict[
         "ngrams": vectorizer.get_feature_names_out().astype(str),
         "idf": vectorizer.idf_.astype(np.float32),
         "ngram_weights": weights[:size],
-        "encoder_weights": weights[size:] * _ENCODER_WEIGHT,
+        "encoder_weights": weights[size:],
         "bias": model.intercept_.astype(np.float32),
         "words": np.array(sorted(word for word, count in words.items() if count > 1)),
     }
