@@ -44,6 +44,6 @@ def _context(state: RouterState, services: Services) -> Context:
             pass  # the message can still be routed, and the capability will say that the shop is down
         return ()
 
-    waiting = bool(customer and services.ledger.waiting_for(customer))
+    waiting = frozenset(action.order_id for action in services.ledger.waiting_for(customer or ""))
     today = services.clock().astimezone(services.policy.timezone).date()
     return Context(memory, today, services.capabilities, search(OrderFilter()), order, search, waiting)

@@ -21,6 +21,7 @@ def proposed(turn):
         (["ｃａｎｃｅｌ　７３０２"], "7302"),
         (["cancel the one ending in 02"], "7302"),
         (["I no longer want the bicycle"], "7302"),
+        (["I've changed my mind about the bicycle"], "7302"),
         (["cancel the bicylce order"], "7302"),
         (["cancel what I ordered yesterday"], "7301"),
         (["cancel the order from March 8th"], "7302"),

@@ -31,8 +31,8 @@ class Context:
     recent: tuple[Order, ...] = ()
     fetch: Callable[[str], Order | None] = lambda order_id: None
     search: Callable[[OrderFilter], tuple[Order, ...]] = lambda wanted: ()
-    waiting: bool = False
-    """Whether a request of theirs is with staff."""
+    waiting: frozenset[str] = frozenset()
+    """The orders on which a request of theirs is with staff."""
     orders: dict[str, Order] = field(init=False)
     """The recent orders, and any older one that the conversation has touched."""
 

@@ -22,16 +22,16 @@ def refuses(clause: Clause) -> bool:
     gives_details = any(mention.kind in ("address", "quantity") for mention in clause.message.mentions)
     if not clause.is_worded or gives_details or clause.stands_by_request:
         return False
-    keeps = clause.says("keep")
-    if not (context.task or context.waiting or (keeps and (context.in_hand or clause.mentions))):
-        return False
-    to_cancel = context.question is not None and context.question.kind in ("cancel", "intercept")
-    plainly = (
-        keeps
-        and not clause.is_hedged
-        and (to_cancel or context.waiting or any(m.kind == "item" for m in clause.mentions))
-    )
-    return plainly or clause.scores["decline"] >= (_SURE / 3 if keeps else _SURE)
+    keeps, named = clause.says("keep"), set(orders_named(clause.mentions, context))
+    open_on = context.waiting | {task.order or task.slots.order for task in context.memory.agenda}
+    is_open = bool(named & open_on if named else open_on)
+    if keeps and not clause.is_hedged:
+        to_cancel = context.question is not None and context.question.kind in ("cancel", "intercept")
+        if to_cancel or named or (is_open and not context.task):
+            return True
+    # "I changed my mind about the chair" calls off a request about the chair if there is one, and else the chair.
+    hinted = keeps or clause.says("second_thoughts")
+    return (is_open or bool(keeps and context.in_hand)) and clause.scores["decline"] >= (_SURE / 3 if hinted else _SURE)
 
 
 def share_mentions(refusals: list[Clause], request: Request, context: Context) -> None:
@@ -66,7 +66,9 @@ def drops(refusals: list[Clause], requests: list[Request], context: Context) -> 
         orders: list[str | None] = [*orders_named(clause.mentions, context)[:4]]
         everything = clause.says("everything") or any(m.kind in ("whole", "every") for m in clause.mentions)
         # Withdrawing a request from staff takes more than a vague "leave it".
-        if (clause.calls_off or orders or everything or clause.says("keep")) and (orders or not found):
+        if (clause.calls_off or orders or everything or clause.says("keep") or clause.says("second_thoughts")) and (
+            orders or not found
+        ):
             intent = clause.calls_off if clause.calls_off in context.capabilities else None
             drop = Drop(intent=intent, everything=everything, tentative=clause.is_hedged)
             found += [drop.model_copy(update={"order": order}) for order in orders or [None]]
