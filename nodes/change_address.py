@@ -6,7 +6,7 @@ from aftercart.nodes.commit import propose
 from aftercart.nodes.find_order import Prefers
 from aftercart.nodes.outcomes import ask
 from aftercart.nodes.services import Changes, Services
-from aftercart.state.outcomes import Ask
+from aftercart.state.outcomes import Ask, Note
 from aftercart.state.tasks import AddressState
 
 PREFERS = Prefers("change_address", (("pending",),))
@@ -32,4 +32,7 @@ def complete_address(state: AddressState, services: Services) -> Changes:
 
 def propose_address(state: AddressState, services: Services) -> Changes:
     assert state.new_address is not None, "complete_address runs first"
-    return propose(Readdress(order=state.the_order.id, address=state.new_address), state, services)
+    changes = propose(Readdress(order=state.the_order.id, address=state.new_address), state, services)
+    waiting = [action.proposal.terms.change for action in services.writes.case(state.the_order).unfinished]
+    replaced = [change.address for change in waiting if isinstance(change, Readdress)] if "proposal" in changes else []
+    return changes | {"notes": [Note(code="replaces_waiting", facts={"address": address}) for address in replaced]}

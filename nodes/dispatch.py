@@ -1,5 +1,6 @@
 """Plan the turn, run one capability at a time, and collect what each hands back."""
 
+from collections.abc import Container
 from typing import Any
 
 from langgraph.types import Send
@@ -17,7 +18,7 @@ PATIENCE = 4
 
 def plan(state: RouterState, services: Services) -> Changes:
     work, memory = state.work, state.memory
-    jobs = _to_settle(state.owner, services, {})
+    jobs = _to_settle(state.owner, services, ())
     # The yes was taken already: by a worker that died before replying, or in another conversation.
     if memory.question and (taken := services.ledger.get(memory.question.proposal or "")):
         memory = memory.but(agenda=tuple(task for task in memory.agenda if task != memory.asking), question=None)
@@ -46,7 +47,7 @@ def plan(state: RouterState, services: Services) -> Changes:
     }
 
 
-def _to_settle(customer: str | None, services: Services, told: dict[str, str]) -> list[Job]:
+def _to_settle(customer: str | None, services: Services, told: Container[str | None]) -> list[Job]:
     actions = [services.writes.expire(a) for a in services.ledger.untold(conversation_id()) if a.customer == customer]
     return [Job(intent=a.capability, action=a.id) for a in actions if a.status != "waiting" and a.id not in told]
 
@@ -77,6 +78,10 @@ def collect(state: RouterState, services: Services) -> Changes:
         # Staff resumed the thread, so no plan has run.
         reopened = [Job(intent=task.intent, task=task.id) for task in memory.agenda]
         work = work.but(queue=(*_to_settle(state.owner, services, work.ended), *reopened))
+    elif job.confirmed:
+        # Submitting a change may have withdrawn one that it replaces.
+        accounted_for = [*work.ended, outcome.action, *(queued.action for queued in work.queue)]
+        work = work.but(queue=(*_to_settle(state.owner, services, accounted_for), *work.queue))
     task = next((task for task in memory.agenda if task.id == job.task), None)
     if outcome.ask and task:
         memory, work = _keep_open(task, outcome, memory, work, services)
@@ -118,6 +123,10 @@ def _keep_open(task: Task, outcome: Outcome, memory: Memory, work: Work, service
     doubted = before is not None and again and (doubts or before.doubted)
     history = {"asked_at": services.clock(), "ignored": ignored, "doubted": doubted}
     question = Question.model_validate(dict(outcome.ask, task=task.id, code=outcome.code, **history))
+    if work.text is None and question.proposal:
+        # Staff set this turn off, so the customer's next yes may answer what was on their screen before it.
+        seen = before if before and again and before.proposal else None
+        question = seen or question.model_copy(update={"proposal": "not yet seen"})
     others = tuple(other for other in memory.agenda if other != task)
     if outcome.order:
         task = task.model_copy(update={"order": outcome.order, "slots": task.slots.without(OrderSlots)})

@@ -85,6 +85,8 @@ class _Search:
         recent = self.read(described)
         if len(recent.orders) == 1:
             return {"found": recent.orders[0]}
+        if described.other_than and not recent.orders:
+            return self.ask("no_such_order", self.likely())
         code = "nothing_fits" if recent.orders else "no_orders"
         return {"outcome": self.listing("refused", code, recent, others=bool(described.other_than))}
 

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from langchain_core.messages import HumanMessage
+from langchain_core.messages import HumanMessage, RemoveMessage
 from langgraph.runtime import get_runtime
 
 from aftercart.nodes.services import Changes, Services, conversation_id
@@ -23,14 +23,19 @@ def receive(state: RouterState, services: Services) -> Changes:
     # If the last reply and the checkpoint disagree, a worker died between them, and a yes could bind to a
     # proposal that is not the one the customer last saw.
     memory = state.memory if state.memory.last_turn == head.last_turn else Memory(last_turn=head.last_turn)
-    changes: Changes = {"memory": memory.but(language=head.language), "wake": False, "message_id": None, "turn": None}
+    # Inputs are cleared, or the checkpoint would supply them again on a later run.
+    changes: Changes = {"customer": None, "message_id": None, "wake": False, "turn": None}
+    changes["memory"] = memory.but(language=head.language)
     last = state.messages[-1] if state.messages else None
     if state.wake:
         owner = head.customer or next((action.customer for action in services.ledger.untold(conversation)), None)
         return changes | {"owner": owner, "work": Work()}
     context = get_runtime(RouterContext).context
-    customer = state.customer or (context.customer if context else None) or None
+    customer = (context.customer if context else None) or state.customer or None
     head.admit(customer)
+    if state.message_id and (answer := services.conversations.answer_to(conversation, state.message_id)):
+        repeated = [RemoveMessage(last.id)] if isinstance(last, HumanMessage) and last.id else []
+        return changes | {"owner": customer, "work": Work(repeated=True), "turn": answer, "messages": repeated}
     text = last.text if isinstance(last, HumanMessage) else ""
     work = Work(text=text, message_id=state.message_id, readable=True)
     if problem := _problem(text):

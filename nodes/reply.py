@@ -23,7 +23,7 @@ def reply(state: RouterState, services: Services) -> Changes:
     # A new message drops a pending interrupt, so every turn ends by pausing again on the oldest approval.
     pause = Work(queue=tuple(Job(intent=a.capability, action=a.id, pause=True) for a in waiting[:1]))
     if work.text is None and not work.ended and not _first_word_of_delay(state, services):
-        return {"work": pause, "turn": None}
+        return {"work": pause}
     text = services.wording.say(memory.language, *_notes(state, waiting))
     asked = work.question and ("confirmation" if work.question.proposal else "answer")
     turn = Turn(
@@ -46,7 +46,13 @@ def reply(state: RouterState, services: Services) -> Changes:
         told=work.ended,
     )
     memory = memory.but(question=work.question, last_turn=turn.trace_id)
-    return {"messages": [AIMessage(text)], "turn": turn, "memory": memory, "work": pause}
+    # A repeated message keeps its first answer, even if there was news to record on the way.
+    return {
+        "messages": [AIMessage(text)],
+        "turn": state.turn if work.repeated else turn,
+        "memory": memory,
+        "work": pause,
+    }
 
 
 def _first_word_of_delay(state: RouterState, services: Services) -> bool:

@@ -56,6 +56,7 @@ class Work(Value):
     text: str | None = None
     message_id: str | None = None
     readable: bool = False
+    repeated: bool = False
     reading: Reading = Reading()
     intents: tuple[str, ...] = ()
     queue: tuple[Job, ...] = ()

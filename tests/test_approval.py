@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 from langgraph.types import Command
 from pydantic import ValidationError
-from support.shop import ORDERS, Customer, item, order, refunds
+from support.shop import ORDERS, Customer, ago, item, order, refunds, stored
 
 from aftercart import AlreadyDecided, InvalidInput, UnknownApproval
 
@@ -175,3 +175,29 @@ def test_bad_decisions_are_refused(agent, approval):
         with pytest.raises(InvalidInput):
             agent.decide(approval.id, decision, by=by)
     assert agent.approvals() == [approval]
+
+
+@pytest.mark.parametrize("meanwhile", ["the amount changes", "a day passes"])
+def test_a_decision_on_another_order_does_not_renew_what_a_yes_answers(agent, ines, clock, approval, meanwhile):
+    ines.say("cancel 7301")
+    if meanwhile == "a day passes":
+        clock.advance(days=1)
+    else:
+        agent.import_orders({"orders": [order("7301", "pending", item("Garden Hose", 3000))]})
+    agent.decide(approval.id, "reject", by="kit")
+    assert ines.say("yes").awaiting == "confirmation" and refunds(agent, "7301") == []
+    ines.say("yes")
+    assert len(refunds(agent, "7301")) == 1
+
+
+def test_rejecting_one_return_leaves_the_other_as_it_was_agreed(open_agent, clock):
+    payments = [
+        {"kind": "payment", "amount": n, "method": m, "at": ago(5)} for m, n in (("gift", 5000), ("card", 34000))
+    ]
+    agent = open_agent(order("8001", "delivered", item("Desk", 30000), item("Stool", 9000), payments=payments))
+    for message in ("return the desk", "return the stool"):
+        Customer(agent).say(message, "yes")
+        clock.advance(minutes=1)
+    for waiting, decision in zip(agent.approvals(), ("reject", "approve"), strict=True):
+        agent.decide(waiting.id, decision, by="kit")
+    assert stored(agent, "8001")["requests"][0]["refunds"] == [{"method": "card", "amount": 9000}]

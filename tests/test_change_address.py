@@ -121,7 +121,8 @@ def test_an_address_abroad_waits_for_staff(agent, ines, messages, country):
 
 def test_a_newer_address_replaces_one_that_is_waiting(agent, ines):
     ines.say("send 7301 to 3 Abbey Close, Leeds LS1 4AP", "yes")
-    ines.say("send 7301 to 31 Larch Drive, Omaha, NE 68102", "yes")
+    assert "would replace" in ines.say("send 7301 to 31 Larch Drive, Omaha, NE 68102").text
+    assert "withdrawn" in ines.say("yes").text
     assert agent.approvals() == [] and stored(agent, "7301")["address"] == HOME | OMAHA
 
 

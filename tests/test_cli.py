@@ -35,10 +35,12 @@ def test_a_cancellation_through_confirmation_approval_a_restart_and_the_refund(r
     assert json.loads(run("export").stdout)["orders"] == []
 
 
-def test_acting_as_staff_in_the_demo(run):
+def test_acting_as_staff_in_the_demo(run, home):
     typed = "/customer xiaoyu\n扫地机器人不想要了\n确认\n/reject 已经出库\n/quit\nhello\n"
     ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     assert run("chat", typed=typed, **ascii_locale).stdout.endswith("工作人员留言：已经出库\n")
+    run("chat", "--demo", "--home", str(home / "other"))
+    assert {folder.stat().st_mode & 0o077 for folder in (home, home / "other")} == {0}
 
 
 def test_with_your_own_orders_chat_cannot_approve(run, tmp_path):

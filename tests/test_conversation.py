@@ -231,3 +231,13 @@ def test_a_conversation_belongs_to_its_first_customer(agent, ines, intruder):
 def test_bad_ids_are_named(agent, wrong):
     with pytest.raises(InvalidInput, match=next(iter(wrong))):
         agent.send("hi", **{"conversation": "c", "customer": "ines"} | wrong)
+
+
+@pytest.mark.parametrize("options", [{}, {"context": {"customer": "omar"}}])
+def test_the_graph_itself_does_not_carry_the_customer_over(agent, ines, options):
+    ines.say("show 7301")
+    with pytest.raises(WrongCustomer):
+        agent.graph.invoke(
+            {"messages": [("user", "my orders")]}, {"configurable": {"thread_id": "with-ines"}}, **options
+        )
+    assert "7301" in ines.say("what is the status of it?").text

@@ -86,6 +86,57 @@ def test_the_shops_own_record_of_a_change_is_not_counted_twice(agent, ines):
     assert len(agent.export_orders()["orders"]) == len(ORDERS)
 
 
+def plates(quantity, **more):
+    return {"kind": "return", "items": [{"item": "7305-2", "quantity": quantity}], **more}
+
+
+@pytest.mark.parametrize(
+    ("in_file", "taken"),
+    [
+        ([plates(1), plates(1)], 2),
+        ([plates(1)], 2),
+        ([plates(3)], 3),
+        ([plates(2, reference="A", status="withdrawn"), plates(2, reference="B")], 2),
+        ([plates(2, reference="OURS", status="withdrawn")], 0),
+        ([plates(1, reference="OURS", status="completed")], 1),
+    ],
+)
+def test_a_return_is_counted_once_however_the_shop_records_it(agent, ines, in_file, taken):
+    ines.say("return two plates", "yes")
+    text = json.dumps(ORDERS[4] | {"requests": in_file}).replace(
+        "OURS", stored(agent, "7305")["requests"][0]["reference"]
+    )
+    for _ in range(3):
+        agent.import_orders({"orders": [json.loads(text)]})
+        standing = [request for request in stored(agent, "7305")["requests"] if request["status"] != "withdrawn"]
+        assert sum(request["items"][0]["quantity"] for request in standing) == taken
+
+
+def test_an_older_request_in_the_file_is_not_taken_for_the_agents(agent, ines):
+    with_one = {"orders": [ORDERS[4] | {"requests": [plates(1)]}]}
+    agent.import_orders(with_one)
+    ines.say("return one plate", "yes")
+    agent.import_orders(with_one)
+    assert returned(agent, "7305") == [("7305-2", 1)] * 2
+
+
+@pytest.mark.parametrize(("paid_out", "quoted", "awaiting"), [(9000, "$30.00", None), (1400, "$27.00", "approval")])
+def test_a_refund_that_the_shop_makes_after_a_return(agent, ines, paid_out, quoted, awaiting):
+    ines.say("return the jacket", "yes")
+    refund = {"kind": "refund", "amount": paid_out, "method": "ines-card", "at": ago(0)}
+    agent.import_orders({"orders": [ORDERS[4] | {"payments": [*ORDERS[4]["payments"], refund]}]})
+    assert quoted in ines.say("return the plates").text and ines.say("yes").awaiting == awaiting
+
+
+def test_a_refund_to_a_gift_card_survives_an_import(agent, ines):
+    shop = snapshot() | {"customers": [{"id": "ines", "payment_methods": [{"id": "ines-card", "balance": 500}]}]}
+    agent.import_orders(shop)
+    ines.say("cancel 7301", "yes")
+    for again in (shop, agent.export_orders()):
+        agent.import_orders(again)
+        assert agent.export_orders()["customers"][0]["payment_methods"][0]["balance"] == 6300
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_snapshot_as_people_save_it(agent, tmp_path, encoding):
     clean = stored(agent, "660012340001")

@@ -75,3 +75,14 @@ def test_a_product_name_stays_text(open_agent):
     name = "{{ 7*7 }} [bold]Mug\x1b[31m"
     text = Customer(open_agent(order("8001", "pending", item(name, 100)))).say("show 8001").text
     assert "{{ 7*7 }} [bold]Mug" in text and "\x1b" not in text
+
+
+def test_nothing_to_track(open_agent):
+    ines = Customer(open_agent(*(order(number, "cancelled", item("Desk", 100)) for number in ("8001", "8002"))))
+    assert "has a parcel to track" in ines.say("where is my package?").text
+
+
+@pytest.mark.parametrize(("currency", "shown"), [("JPY", "¥300,050"), ("HUF", "3,000.5"), ("KWD", "300.050")])
+def test_minor_units_are_those_of_iso_4217(open_agent, currency, shown):
+    agent = open_agent(order("8001", "pending", item("Desk", 300050), currency=currency))
+    assert shown in Customer(agent).say("show 8001").text

@@ -38,7 +38,7 @@ def test_returning_everything_in_any_order_gives_back_exactly_what_the_goods_cos
     for number, unit in enumerate(units):
         terms = judge(Return(order="1", lines=(Line(item=unit, quantity=1),)), Case(current, [], Policy(), NOW)).terms
         total += terms.amount
-        current = Write(key=str(number), terms=terms, at=NOW).applied_to(current)
+        current = Write.on(current, str(number), terms, NOW).applied_to(current)
     assert total == goods
     assert judge(terms.change, Case(current, [], Policy(), NOW)).code == "already_returned"
 

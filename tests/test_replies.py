@@ -3,6 +3,7 @@ from pathlib import Path
 
 from jinja2 import Environment, meta
 
+from aftercart.graphs.registry import CAPABILITIES
 from aftercart.replies.wording import catalogue
 from aftercart.understanding.context import OTHER_INTENTS
 
@@ -16,6 +17,7 @@ def keys(table):
 def test_every_language_has_the_same_entries():
     assert keys(catalogue("en")) == keys(catalogue("zh"))
     assert set(catalogue("en")["words"]["not_offered"]) == set(OTHER_INTENTS)
+    assert set(catalogue("en")["words"]["which"]) == set(catalogue("en")["words"]["cannot"]) == set(CAPABILITIES)
 
 
 def test_every_code_in_the_source_has_a_template():

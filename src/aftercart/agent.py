@@ -62,11 +62,9 @@ class Agent:
         """Answer one message. `customer` is an id that you vouch for, or None for a guest."""
         _check_ids(conversation=conversation, **_given(customer=customer, message_id=message_id))
         message = HumanMessage(_as_text(text))
-        conversations = self._services.conversations
         with self.home.locks.hold("conversation", conversation):
-            conversations.head(conversation).admit(customer)
-            if message_id is not None and (answer := conversations.answer_to(conversation, message_id)):
-                return Turn.model_validate(answer)
+            # The graph checks this too, but only after the message has gone into the checkpoint.
+            self._services.conversations.head(conversation).admit(customer)
             given = {"messages": [message], "customer": customer, "message_id": message_id, "wake": False}
             return Turn.model_validate(self._run(conversation, given)["turn"])
 

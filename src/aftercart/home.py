@@ -40,12 +40,8 @@ class Home:
         """`connect` is given the embedded shop and returns the one to use."""
         self.path = path
         with ExitStack() as opened:
-            try:
-                # It holds customers' addresses and conversations.
-                path.mkdir(mode=0o700, parents=True, exist_ok=True)
-                self.locks = Locks(path / "locks")
-            except OSError as error:
-                raise InvalidInput(f"{path} cannot be used as a home: {error.strerror}") from error
+            _make_private(path)
+            self.locks = Locks(path / "locks")
             with self.locks.hold("home"):
                 for name, package in _STARTER_FILES.items():
                     if not (path / name).exists():
@@ -89,6 +85,15 @@ class Home:
         self._closing.close()
 
 
+def _make_private(path: Path) -> None:
+    """A home holds customers' addresses and conversations."""
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (path / "locks").mkdir(exist_ok=True)
+    except OSError as error:
+        raise InvalidInput(f"{path} cannot be used as a home: {error.strerror}") from error
+
+
 def open_for_trying(path: Path, *, demo: bool = False) -> Home:
     """The home at `path` if orders were imported there. Otherwise the demo shop, kept apart in `path/demo`."""
     if not demo:
@@ -96,6 +101,7 @@ def open_for_trying(path: Path, *, demo: bool = False) -> Home:
         if not home.shop.is_empty():
             return home
         home.close()
+    _make_private(path)
     home = Home(path / "demo")
     home.stock_with_demo()
     return home

@@ -1,5 +1,6 @@
 """`aftercart chat`: a conversation in the terminal, or from piped lines."""
 
+import shlex
 import shutil
 import sys
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from rich.console import Console
 from rich.text import Text
 
 from aftercart.agent import Agent
-from aftercart.cli.common import staff_name
+from aftercart.cli.common import DEFAULT_HOME, staff_name
 from aftercart.errors import AftercartError
 from aftercart.home import DATABASE, Home
 from aftercart.state.turns import Turn
@@ -118,9 +119,12 @@ class Chat:
 
     def _point_to_approvals(self) -> None:
         for approval in (a for a in self._agent.approvals() if a.conversation == self._conversation):
-            here, demo = ("type /approve or /reject [note], or ", " --demo") if self._demo else ("", "")
+            here, where = ("type /approve or /reject [note], or ", " --demo") if self._demo else ("", "")
+            home = self._agent.home.path
+            home = home.parent if self._demo and home.name == "demo" else home
+            where += f" --home {shlex.quote(str(home))}" * (home != DEFAULT_HOME)
             self._hint(f"\nPaused for staff. {approval.description}")
-            self._hint(f"As staff, {here}run this at any time: aftercart approvals approve {approval.id}{demo}")
+            self._hint(f"As staff, {here}run this at any time: aftercart approvals approve {approval.id}{where}")
 
     def _decide(self, decision: Literal["approve", "reject"], note: str) -> None:
         waiting = [approval for approval in self._agent.approvals() if approval.conversation == self._conversation]

@@ -7,11 +7,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from aftercart.connectors.merging import keep_writes, missing_refunds
 from aftercart.connectors.shop import ShopRefused
-from aftercart.connectors.writes import Write, keep_writes
+from aftercart.connectors.writes import Write
 from aftercart.domain.changes import Receipt, Terms
 from aftercart.domain.money import major_units
-from aftercart.domain.orders import Order
+from aftercart.domain.orders import Order, Payment
 from aftercart.domain.search import OrderFilter
 from aftercart.domain.snapshot import Customer, Product, Snapshot
 from aftercart.domain.words import is_han, stems
@@ -50,7 +51,7 @@ class EmbeddedShop:
         return [Order.model_validate_json(row.document) for row in self._database.rows(query)]
 
     def apply(self, key: str, terms: Terms, checked: Order, now: datetime) -> None:
-        write = Write(key=key, terms=terms, at=now.replace(microsecond=0))
+        write = Write.on(checked, key, terms, now)
         with self._database.transaction() as connection:
             if connection.scalar(_WRITE, {"id": key}):
                 return
@@ -60,7 +61,9 @@ class EmbeddedShop:
             record = {"id": key, "order_id": checked.id, "at": now, "document": write.model_dump_json()}
             connection.execute(shop_writes.insert(), record)
             if write.payments and (found := connection.scalar(_CUSTOMER, {"id": checked.customer})):
-                upsert(connection, shop_customers, [_row(_credited(Customer.model_validate_json(found), write))])
+                upsert(
+                    connection, shop_customers, [_row(_credited(Customer.model_validate_json(found), write.payments))]
+                )
 
     def receipt(self, key: str) -> Receipt | None:
         rows = self._database.rows(_WRITE, id=key)
@@ -73,6 +76,7 @@ class EmbeddedShop:
     def load(self, snapshot: Snapshot) -> None:
         """All or nothing. Records that the snapshot does not name are left alone."""
         orders = {order.id: order for order in snapshot.orders}
+        customers = {customer.id: customer for customer in snapshot.customers}
         with self._database.transaction() as connection:
             writes = defaultdict(list)
             for row in connection.execute(sa.select(shop_writes).order_by(shop_writes.c.at)):
@@ -80,9 +84,11 @@ class EmbeddedShop:
                     writes[row.order_id].append(Write.model_validate_json(row.document))
             for order_id, made in writes.items():
                 stored = Order.model_validate_json(connection.execute(_ORDER, {"id": order_id}).scalar_one())
+                if customer := customers.get(stored.customer):
+                    customers[customer.id] = _credited(customer, missing_refunds(orders[order_id], made))
                 merged = keep_writes(orders[order_id], stored, made).model_dump()
                 orders[order_id] = validate(Order, merged, f"Order {order_id}, with the requests made on it here,")
-            upsert(connection, shop_customers, [_row(customer) for customer in snapshot.customers])
+            upsert(connection, shop_customers, [_row(customer) for customer in customers.values()])
             upsert(connection, shop_products, [_row(product) for product in snapshot.products])
             upsert(connection, shop_orders, [_order_row(order) for order in orders.values()])
 
@@ -126,9 +132,9 @@ def _order_row(order: Order) -> dict[str, Any]:
     }
 
 
-def _credited(customer: Customer, write: Write) -> Customer:
+def _credited(customer: Customer, refunds: list[Payment]) -> Customer:
     """A refund to a gift card goes onto its balance."""
-    refunded = {payment.method: payment.amount for payment in write.payments}
+    refunded = {payment.method: payment.amount for payment in refunds}
     methods = tuple(
         method
         if method.balance is None

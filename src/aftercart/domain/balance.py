@@ -1,7 +1,7 @@
 """What may still go back on an order, from what was really paid."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from aftercart.domain.money import share_out
@@ -37,11 +37,17 @@ class Balance:
 
     def __init__(self, order: Order, waiting: Sequence[Request] = ()) -> None:
         self._order = order
-        self._requests = [r for r in (*order.requests, *waiting) if r.items and r.status != "withdrawn"]
+        self._requests = [r for r in (*_with_payouts(order), *waiting) if r.items and r.status != "withdrawn"]
         # An imported request has no refunds of its own, so a refund on the order may be the one for it.
         _, at_first = self._draw(order.charged)
         explained = sum(amount for r, amount in at_first if r.status == "completed" or not r.refunds)
         reduction = max(0, order.refunded - explained)
+        promised = [request.at.date() for request in self._requests if request.status == "open" and request.at]
+        refunds = [payment for payment in order.payments if payment.kind == "refund"]
+        self.is_unclear = bool(
+            reduction and promised and refunds and max(p.at.date() for p in refunds) >= min(promised)
+        )
+        """A refund was made after a return was promised, and may or may not be a payment towards it."""
         self.pools, drawn = self._draw(order.charged - reduction)
         self.gone_back = max(order.refunded, reduction + sum(amount for _, amount in drawn))
         """Refunded or promised so far."""
@@ -64,16 +70,31 @@ class Balance:
             priced.append(line.model_copy(update={"amount": amount}))
         return tuple(priced)
 
-    def refunds(self, amount: int) -> tuple[Refund, ...]:
-        """Where an amount goes: to the methods that paid, in order, and to none more than it still has in."""
-        held: Counter[str] = Counter()
-        for payment in self._order.payments:
-            held[payment.method] += payment.amount if payment.kind == "payment" else -payment.amount
+    def refunds(self, amount: int, agreed: tuple[Refund, ...] = ()) -> tuple[Refund, ...]:
+        """Where an amount goes: as agreed, or else to the methods that paid, in order. Never more than one has in."""
+        held = Counter(self._order.held)
         for refund in (refund for r in self._requests if r.status == "open" for refund in r.refunds):
             held[refund.method] -= refund.amount
+        if sum(refund.amount for refund in agreed) == amount and all(held[r.method] >= r.amount for r in agreed):
+            return agreed
         refunds = []
         for method, available in held.items():
             if (part := min(amount, available)) > 0:
                 refunds.append(Refund(method=method, amount=part))
                 amount -= part
         return tuple(refunds)
+
+
+def _with_payouts(order: Order) -> Iterator[Request]:
+    """A shop may pay out a request without closing it. A later refund of exactly its amount is that payout."""
+    unclaimed = [payment for payment in order.payments if payment.kind == "refund"]
+    for request in sorted(order.requests, key=lambda request: request.status != "completed"):
+        later = [p for p in unclaimed if request.at is None or p.at.date() >= request.at.date()]
+        in_parts = [next((p for p in later if p.amount == refund.amount), None) for refund in request.refunds]
+        at_once = [p for p in later if p.amount == sum(refund.amount for refund in request.refunds)][:1]
+        payout = at_once or ([p for p in in_parts if p] if all(in_parts) else [])
+        if payout and request.status != "withdrawn":
+            unclaimed = [payment for payment in unclaimed if all(payment is not paid for paid in payout)]
+            yield request.model_copy(update={"status": "completed"})
+        else:
+            yield request

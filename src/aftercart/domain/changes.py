@@ -10,7 +10,9 @@ from aftercart.domain.orders import Line, Refund, Request
 from aftercart.domain.values import OrderId, Value
 
 ChangeKind = Literal["cancel", "intercept", "address", "return"]
-ApprovalReason = Literal["over_limit", "no_limit", "abroad", "being_packed", "delivery_date_unknown", "always"]
+ApprovalReason = Literal[
+    "over_limit", "no_limit", "abroad", "being_packed", "delivery_date_unknown", "refund_unclear", "always"
+]
 
 
 class Cancel(Value):

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Annotated
 
-from babel.numbers import get_currency_precision, is_currency
+import iso4217
 from pydantic import AfterValidator
+
+# ISO's, not the number of digits that people write: forints are shown whole, but are counted in hundredths.
+_DIGITS = {currency.code: currency.exponent for currency in iso4217.Currency if currency.exponent is not None}
 
 
 def _known(code: str) -> str:
-    if not is_currency(code.upper()):
+    if code.upper() not in _DIGITS:
         raise ValueError("not an ISO 4217 currency code, such as USD or CNY")
     return code.upper()
 
@@ -18,11 +21,7 @@ Currency = Annotated[str, AfterValidator(_known)]
 
 
 def major_units(amount: int, currency: str) -> Decimal:
-    return Decimal(amount).scaleb(-get_currency_precision(currency))
-
-
-def minor_units(amount: Decimal, currency: str) -> int:
-    return int(amount.scaleb(get_currency_precision(currency)))
+    return Decimal(amount).scaleb(-_DIGITS[currency])
 
 
 def share_out(total: int, weights: Sequence[int]) -> list[int]:

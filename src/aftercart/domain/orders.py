@@ -142,6 +142,16 @@ class Order(Value):
     def refunded(self) -> int:
         return sum(payment.amount for payment in self.payments if payment.kind == "refund")
 
+    @property
+    def held(self) -> dict[str, int]:
+        """What each payment method has in the order, in the order they paid."""
+        held: dict[str, int] = {}
+        for payment in self.payments:
+            held[payment.method] = held.get(payment.method, 0) + payment.amount * (
+                1 if payment.kind == "payment" else -1
+            )
+        return held
+
     def item(self, item_id: str) -> Item:
         return next(item for item in self.items if item.id == item_id)
 

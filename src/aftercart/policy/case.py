@@ -7,7 +7,7 @@ from functools import cached_property
 
 from aftercart.domain.actions import UNFINISHED, Action
 from aftercart.domain.balance import Balance
-from aftercart.domain.orders import Order
+from aftercart.domain.orders import Order, Refund
 from aftercart.policy.model import Policy
 
 
@@ -19,6 +19,8 @@ class Case:
     policy: Policy
     asked_at: datetime
     """When the customer asked. A window does not close because staff were slow."""
+    agreed: tuple[Refund, ...] = ()
+    """Where the money was to go, when a confirmed change is checked again."""
 
     @cached_property
     def unfinished(self) -> list[Action]:

@@ -1,6 +1,7 @@
 """Whether a change is allowed, on what terms, and whether staff must agree."""
 
 from collections import Counter
+from dataclasses import replace
 
 from aftercart.domain.changes import (
     ApprovalReason,
@@ -32,7 +33,7 @@ def recheck(proposal: Proposal, case: Case) -> Refusal | None:
     """Why a proposal that was agreed to no longer stands, if it does not."""
     if case.order.customer != proposal.customer:
         return Refusal(code="order_changed")
-    now = judge(proposal.terms.change, case)
+    now = judge(proposal.terms.change, replace(case, agreed=proposal.terms.refunds))
     if isinstance(now, Refusal):
         return now
     # Staff who saw the amount need not see it again because the limit has moved since.
@@ -45,7 +46,7 @@ def obstacle(kind: ChangeKind, case: Case) -> Refusal | None:
     if any(action.status in ("started", "unknown") for action in case.unfinished):
         return Refusal(code="being_checked")
     if case.order.stage == "cancelled":
-        return Refusal(code="already_cancelled", facts={"refunded": case.order.refunded})
+        return Refusal(code="already_cancelled", facts={"refunded": case.order.refunded, "left": case.balance.left})
     if kind in ("cancel", "intercept") and any(a.proposal.terms.change.kind == kind for a in case.unfinished):
         return Refusal(code="already_waiting")
     return _OBSTACLES[kind](case)
@@ -87,6 +88,8 @@ def _against_cancelling(case: Case) -> Refusal | None:
 def _against_intercepting(case: Case) -> Refusal | None:
     if case.order.stage != "shipped" or not case.policy.cancel.intercept:
         return _wrong_stage("too_late_to_cancel", case)
+    if case.order.shipments and all(parcel.status == "returned" for parcel in case.order.shipments):
+        return Refusal(code="already_returning")
     for request in case.order.requests:
         if request.kind == "intercept" and request.status != "withdrawn":
             return Refusal(code="already_intercepted", facts={"reference": request.reference})
@@ -141,7 +144,7 @@ def _return_terms(change: Return, case: Case) -> Terms | Refusal:
         if refusal := item_obstacle(items[line.item], line.quantity, case):
             return refusal
     lines = case.balance.price(change.lines)
-    refunds = case.balance.refunds(sum(line.amount or 0 for line in lines))
+    refunds = case.balance.refunds(sum(line.amount or 0 for line in lines), case.agreed)
     if not refunds:
         return Refusal(code="nothing_to_refund")
     return Terms(
@@ -163,5 +166,6 @@ def _approval_reasons(terms: Terms, case: Case) -> dict[ApprovalReason, bool]:
         "abroad": abroad and approval.address_abroad,
         "being_packed": order.stage == "processing" and case.policy.cancel.processing == "approve",
         "delivery_date_unknown": change.kind == "return" and order.arrived_at is None,
+        "refund_unclear": terms.amount > 0 and case.balance.is_unclear,
         "always": change.kind in approval.always,
     }

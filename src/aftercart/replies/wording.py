@@ -48,7 +48,9 @@ def _templates(language: str) -> Environment:
     )
     templates.globals["words"] = book["words"]
     templates.filters |= {
-        "money": lambda amount, currency: format_currency(major_units(amount, currency), currency, locale=language),
+        "money": lambda amount, currency: format_currency(
+            major_units(amount, currency), currency, locale=language, decimal_quantization=False
+        ),
         "day": lambda moment, now: _day(moment, now, language),
         "time": lambda moment, now: f"{_day(moment, now, language)} {_local(moment, now):%H:%M}",
         "joined": lambda parts: format_list(list(parts), locale=language),

@@ -16,7 +16,6 @@ WAIT_SECONDS = 120
 class Locks:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        folder.mkdir(exist_ok=True)
 
     @contextmanager
     def hold(self, kind: Literal["home", "conversation", "order"], key: str = "") -> Iterator[None]:

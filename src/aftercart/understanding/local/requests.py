@@ -12,7 +12,7 @@ _A_REQUEST = 0.5
 _A_SECOND_REQUEST = 0.7
 _PARTS_WEIGHT = 0.5
 _CHANGE_WEIGHT = 0.3
-_VERB_WEIGHT = 0.6
+_VERB_WEIGHT = 1.4
 
 ORDERS: tuple[Kind, ...] = ("order", "described", "every")
 MONEY_BACK = ("cancel_order", "return_items")
