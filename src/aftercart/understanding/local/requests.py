@@ -12,7 +12,7 @@ _A_REQUEST = 0.5
 _A_SECOND_REQUEST = 0.7
 _PARTS_WEIGHT = 0.5
 _CHANGE_WEIGHT = 0.3
-_VERB_WEIGHT = 1.4
+_VERB_WEIGHT = 0.6
 
 ORDERS: tuple[Kind, ...] = ("order", "described", "every")
 MONEY_BACK = ("cancel_order", "return_items")
@@ -66,23 +66,30 @@ def _best(clauses: list[Clause], whole: Clause | None, context: Context) -> tupl
     """People tell a story and then ask. So a change outweighs a lookup, and its own verb outweighs the story."""
 
     def support(label: str) -> tuple[float, float]:
+        """Its weight against other labels, and the confidence in it."""
         asked = [clause for clause in clauses if label in context.intents or len(clauses) == 1]
         in_part = max((clause.scores[label] for clause in asked), default=0.0)
         if whole is None:
             return in_part, in_part
-        return whole.scores[label] + _PARTS_WEIGHT * in_part, (
-            whole.scores[label] + max(in_part, whole.scores[label])
-        ) / 2
+        overall = whole.scores[label]
+        return overall + _PARTS_WEIGHT * in_part, (overall + max(in_part, overall)) / 2
+
+    def asking_for(label: str) -> list[Clause]:
+        is_change = len(clauses) > 1 and context.changes(label)
+        return [clause for clause in clauses if is_change and clause.scores[label] >= _A_REQUEST]
+
+    def outright(label: str) -> bool:
+        verbs = (f"verbs.{label}", *["money_back"] * (label in MONEY_BACK))
+        return any(clause.says(verb) for clause in asking_for(label) for verb in verbs)
 
     def strength(label: str) -> float:
-        sure = [clause for clause in clauses if len(clauses) > 1 and clause.scores[label] >= _A_REQUEST]
-        if not (sure and context.changes(label)):
+        if label in context.capabilities and not context.changes(label) and any(map(outright, context.capabilities)):
+            return 0.0
+        if not (sure := asking_for(label)):
             return support(label)[0]
-        outright = any(
-            clause.says(f"verbs.{label}") or (label in MONEY_BACK and clause.says("money_back")) for clause in sure
-        )
         corrects = sure[-1] is clauses[-1] and sure[-1].says("correction")
-        return support(label)[0] + sure[-1].scores[label] * (_CHANGE_WEIGHT + _VERB_WEIGHT * (outright + corrects))
+        weight = _CHANGE_WEIGHT + _VERB_WEIGHT * (outright(label) + corrects)
+        return support(label)[0] + sure[-1].scores[label] * weight
 
     label = max((whole or clauses[0]).scores, key=strength)
     return label, support(label)[1]
