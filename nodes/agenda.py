@@ -163,7 +163,7 @@ class Agenda:
                 self.notes.append(Note(code="withdrawn", facts=facts | {"action": action.id}))
 
     def _nothing_to_drop(self, command: Drop) -> Note:
-        """ "Fine, it stays as it is" would be a lie about a change that has been made."""
+        """Saying "fine, it stays as it is" would be a lie about a change that has been made."""
         earlier = self._services.ledger.on_order(self.focus) if self.focus else []
         for action in reversed(earlier):
             made = action.customer == self._customer and action.status in ("approved", "started", "unknown", "done")

@@ -1,5 +1,6 @@
 import csv
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -169,7 +170,7 @@ def test_no_false_yes(tmp_path):
                 agent.decide(approval.id, "reject", by="staff")
     # A clear yes followed by a request about another order is a yes here, though its writer called it neither.
     assert [row["text"] for row in taken_as_yes if row["meaning"] != "yes" and "5108" not in row["text"]] == []
-    assert len(taken_as_yes) >= 85
+    assert Counter(row["meaning"] for row in taken_as_yes) == {"yes": 90, "neither": 2}
 
 
 def test_the_reply_follows_the_language_of_the_last_real_message(ning):

@@ -27,7 +27,7 @@ _LEAD_IN = r"(?:<<filler>>|<<address.region>>|<<address.country>>|[ ,:])*+"
 
 
 def find_correction(message: Message, addresses: list[Address]) -> None:
-    """ "452, not 450" and 不是朝阳区是海淀区, where the old piece is in one of the addresses."""
+    """As in "452, not 450" and 不是朝阳区是海淀区, where the old piece is in one of the addresses."""
     for form in _CORRECTIONS:
         for found in pattern(form + _ENDS_THERE).finditer(message.free):
             old, new = (message.raw[slice(*found.span(name))][:120] for name in ("old", "new"))
@@ -37,13 +37,13 @@ def find_correction(message: Message, addresses: list[Address]) -> None:
 
 
 def part_named(words: str) -> AddressPatch | None:
-    """ "My flat number is wrong" gives no value, but says what the next message will be."""
+    """A part with no value, as in "my flat number is wrong", which says what the next message will be."""
     named = [part for part, cue in CUES.items() if says(f"address.{cue}", words)]
     return AddressPatch.model_validate({"about": named[0]}) if len(named) == 1 else None
 
 
 def find_bare_value(message: Message, context: Context, current: Address, known: set[str]) -> None:
-    """ "4B" is the part that was being spoken of. With no such part it is not guessed at."""
+    """A bare "4B" is the part that was being spoken of. With no such part it is not guessed at."""
     found = pattern(rf"{_LEAD_IN}({_NUMBER})[号室]?[.!吧]?").fullmatch(message.free)
     patch = context.task.slots.address if context.task else None
     if not (found and patch) or found[1] in known:

@@ -39,7 +39,7 @@ def in_reply_to(task: Task, request: Request, context: Context) -> list[Command]
 
 
 def _scraps_it(task: Task, request: Request) -> bool:
-    """ "Cancel that", while something else is being arranged, is about that and not about the order."""
+    """While something else is being arranged, "cancel that" is about that and not about the order."""
     if (
         request.intent != "cancel_order"
         or task.intent == "cancel_order"

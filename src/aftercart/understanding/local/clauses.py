@@ -105,7 +105,7 @@ class Clause:
         return says("condition", self.message.free) or "?" in self.words or self.says("asking")
 
     def _negates(self, verb: str) -> bool:
-        """ "Why didn't you cancel" and 能不能取消 negate nothing."""
+        """Questions such as "why didn't you cancel" and 能不能取消 negate nothing."""
         gap = rf"(?:[ {TAKEN}]|<<before_verb>>){{0,80}}+"
         # A bare 不 only negates the word right after it.
         for found in pattern(rf"<<negator>>(?!(?<=不){TAKEN}){gap}<<{verb}>>").finditer(self.words):

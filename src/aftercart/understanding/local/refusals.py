@@ -35,7 +35,7 @@ def refuses(clause: Clause) -> bool:
 
 
 def share_mentions(refusals: list[Clause], request: Request, context: Context) -> None:
-    """ "Don't cancel 1002, just track it" lends an order. "Return it, but I'll keep the socks" rules out an item."""
+    """A refusal lends its order ("don't cancel 1002, just track it") or rules out an item ("I'll keep the socks")."""
     lacks_target = not request.names(*ORDERS, "item")
     for clause in refusals:
         narrows = context.changes(request.intent) and clause.calls_off in (None, "any", request.intent)
@@ -46,7 +46,7 @@ def share_mentions(refusals: list[Clause], request: Request, context: Context) -
 
 
 def items_spared(refusals: list[Clause], context: Context) -> list[Mention]:
-    """ "Don't return the socks" narrows the open return, unless it leaves nothing in it."""
+    """Items that "don't return the socks" takes out of the open return, unless that would leave nothing in it."""
     question, order = context.question, context.in_hand
     if not (question and order and context.task and context.task.intent == "return_items"):
         return []

@@ -96,7 +96,7 @@ def _best(clauses: list[Clause], whole: Clause | None, context: Context) -> tupl
 
 
 def _is_another(earlier: Request, later: Request, context: Context) -> bool:
-    """ "It hasn't shipped, so cancel it" is one request. "Cancel it, and where is 1002?" is two."""
+    """One request: "it hasn't shipped, so cancel it". Two: "cancel it, and where is 1002?"."""
     named = [request.names("order", "item") for request in (earlier, later)]
     targets = [{order for mention in mentions for order in _orders(mention, context)} for mentions in named]
     sure = earlier.intent != later.intent and min(earlier.confidence, later.confidence) >= _A_SECOND_REQUEST
