@@ -29,6 +29,10 @@ class Agenda:
     def asking(self) -> Task | None:
         return self.tasks.get(self._memory.question.task) if self._memory.question else None
 
+    @property
+    def _asking_about(self) -> str | None:
+        return self._memory.question.about if self.asking and self._memory.question else None
+
     def apply(self, commands: tuple[Command, ...]) -> None:
         # A yes counts only when nothing else in the message changes what it is a yes to.
         for command in sorted(commands, key=lambda command: isinstance(command, Confirm)):
@@ -66,7 +70,7 @@ class Agenda:
             self.items = tuple(dict.fromkeys(named)) or (self.items if slots.order == self.focus else ())
         if command.intent not in self._services.capabilities:
             self.focus = slots.order or self.focus
-            self.notes.append(Note(code="not_offered", facts={"intent": command.intent, "asking": bool(self.asking)}))
+            self.notes.append(Note(code="not_offered", facts={"intent": command.intent, "asking": self._asking_about}))
             return
         asking = self.asking
         if asking and asking.id not in self.touched and not self._services.capabilities[asking.intent]:
@@ -174,8 +178,7 @@ class Agenda:
 
     def _remark(self, kind: str) -> None:
         self.intents.append("smalltalk" if kind in _SMALL_TALK else kind)
-        question = self._memory.question if self.asking else None
-        self.notes.append(Note(code=kind, facts={"asking": question and question.about}))
+        self.notes.append(Note(code=kind, facts={"asking": self._asking_about}))
 
 
 def still_waiting(action: Action) -> Note:

@@ -97,7 +97,9 @@ def _said(outcome: Outcome) -> tuple[Note, ...]:
 def _remember(task: Task | None, outcome: Outcome, memory: Memory) -> Memory:
     if outcome.listed or (outcome.ask and outcome.ask.about == "order"):
         memory = memory.but(listed=outcome.listed, focus=None)
-    return memory.but(focus=outcome.order or memory.focus, last_intent=task.intent if task else memory.last_intent)
+    if task:
+        memory = memory.but(last_intent=task.intent, refused=outcome.status == "refused")
+    return memory.but(focus=outcome.order or memory.focus)
 
 
 def _close(task: Task | None, outcome: Outcome, memory: Memory, work: Work) -> tuple[Memory, Work]:

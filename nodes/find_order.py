@@ -53,7 +53,7 @@ class _Search:
         described = state.described or OrderFilter()
         items = tuple(pick.name for pick in state.items) if isinstance(state, ItemSlots) else ()
         if described.model_dump(exclude_defaults=True, exclude={"other_than"}):
-            return self.by_description(described)
+            return self.by_description(described, items)
         open_to_focus = state.described is None and not state.every_order
         focus = self.get(state.focus) if state.focus and open_to_focus else None
         if items:
@@ -66,8 +66,12 @@ class _Search:
             return {"found": focus}
         return self.by_likelihood(described)
 
-    def by_description(self, described: OrderFilter) -> Changes:
+    def by_description(self, described: OrderFilter, items: tuple[str, ...]) -> Changes:
         matches = self.matching(described)
+        # People remember what they bought better than when.
+        if not matches.orders and (products := described.products or items[:20]) and described.placed_from:
+            undated = {"placed_from": None, "placed_to": None, "products": products}
+            matches = self.matching(described.model_copy(update=undated))
         return self.among(matches) if matches.orders else self.ask("no_such_order", self.likely())
 
     def by_items(self, described: OrderFilter, items: tuple[str, ...]) -> Changes | None:

@@ -45,6 +45,10 @@ def reply(state: RouterState, services: Services) -> Changes:
         document=turn.model_dump(mode="json", exclude_none=False),
         told=work.ended,
     )
+    # After two lookups, "it" is neither and "both" is these.
+    shown = tuple(dict.fromkeys(note.facts["id"] for note in work.told if "id" in note.facts))
+    if len(shown) > 1 and not work.question:
+        memory = memory.but(listed=shown, focus=None)
     memory = memory.but(question=work.question, last_turn=turn.trace_id)
     # A repeated message keeps its first answer, even if there was news to record on the way.
     return {

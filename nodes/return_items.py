@@ -57,7 +57,7 @@ def _narrowed(state: ReturnState) -> list[tuple[list[Item], HowMany]]:
     meanings: list[tuple[list[Item], HowMany]] = []
     for pick in state.items:
         items, quantity = state.the_order.items_called(pick.name), pick.quantity
-        for earlier in [meaning for meaning in meanings if len(meaning[0]) > 1][:1]:
+        for earlier in [meaning for meaning in meanings if len(meaning[0]) > 1 and meaning[1] != "all"][:1]:
             if both := [item for item in items if item in earlier[0]]:
                 meanings.remove(earlier)
                 items, quantity = both, quantity or earlier[1]

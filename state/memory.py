@@ -39,6 +39,8 @@ class Memory(Value):
     address: AddressPatch | None = None
     """The change of address made last, which "the same" may mean."""
     last_intent: str | None = None
+    refused: bool = False
+    """The last request was refused, so "what about the other one?" asks for the same."""
     last_turn: str | None = None
     language: str = "en"
 

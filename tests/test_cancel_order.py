@@ -88,7 +88,12 @@ def test_money_back_means_whichever_the_order_allows(ines, message, verb):
 
 @pytest.mark.parametrize(
     "messages",
-    [["cancel the hose but keep the pots"], ["cancel only the hose"], ["cancel 7301", "ok but just the pots"]],
+    [
+        ["cancel the hose but keep the pots"],
+        ["cancel only the hose"],
+        ["cancel 7301", "yes but keep the pots"],
+        ["cancel 7301", "ok but just the pots"],
+    ],
 )
 def test_the_whole_order_is_not_offered_to_somebody_who_is_keeping_part(agent, ines, messages):
     turn = ines.say(*messages)

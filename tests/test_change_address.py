@@ -47,6 +47,7 @@ OMAHA = {"line1": "31 Larch Drive", "city": "Omaha", "region": "NE", "postal_cod
         (["the zip code is wrong", "it's 83703"], {"postal_code": "83703"}),
         (["c/o Max Roy, 31 Larch Drive, Omaha, NE 68102"], OMAHA | {"line2": "c/o Max Roy"}),
         (["Lane, not Road"], {"line1": "5 Fern Lane"}),
+        (["8 Ship Lane, Omaha, NE 68102"], OMAHA | {"line1": "8 Ship Lane"}),
         (["just add flat 4b"], {"line2": "Flat 4B"}),
         (["the house number should be 15"], {"line1": "15 Fern Road"}),
         (["zip code is 83703"], {"postal_code": "83703"}),
@@ -129,6 +130,14 @@ def test_a_newer_address_replaces_one_that_is_waiting(agent, ines):
 def test_the_same_address_for_another_order(agent, ines):
     ines.say("change the address on the hose to 31 Larch Drive, Omaha, NE 68102", "yes", "same for the bicycle", "yes")
     assert stored(agent, "7301")["address"] == stored(agent, "7302")["address"] == HOME | OMAHA
+
+
+def test_two_orders_each_take_their_own_address(agent, ines, ning):
+    ines.say("send 7301 to 31 Larch Drive, Omaha, NE 68102 and 7302 to 4 Dune Road, Reno, NV 89501", "yes", "yes")
+    ning.say("牙刷寄到武汉市洪山区珞喻路152号，平板寄到上海市黄浦区南京东路1号", "确认", "确认")
+    orders = ("7301", "7302", "660012340001", "660012340002")
+    streets = [stored(agent, order_id)["address"]["line1"] for order_id in orders]
+    assert streets == ["31 Larch Drive", "4 Dune Road", "洪山区珞喻路152号", "黄浦区南京东路1号"]
 
 
 def test_changing_back_and_forth_is_three_changes(agent, ines):

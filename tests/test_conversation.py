@@ -107,6 +107,15 @@ def test_a_digression_is_answered_and_the_question_put_again(agent, ines):
     assert refunds(agent, "7301") == [5800]
 
 
+def test_coming_back_to_a_request_does_not_call_it_off(ines):
+    assert proposed(ines.say("cancel 7301", "where is 7304?", "right, back to the cancellation")) == "7301"
+
+
+def test_both_is_the_two_orders_just_shown(ines):
+    ines.say("has the hose shipped? and the bicycle?")
+    assert [proposed(ines.say(message)) for message in ("cancel them both", "no")] == ["7301", "7302"]
+
+
 def test_after_a_digression_it_is_not_assumed(agent, ines):
     assert proposed(ines.say("cancel 7301", "show me 7302", "cancel it")) == "7302"
     assert refunds(agent, "7301") == []

@@ -133,7 +133,9 @@ class AddressPatch(Value):
             parts["line1"] = line1 if replaced else ""
         for old, new in self.swaps:
             piece = re.compile(rf"(?!(?<=\d)\d){re.escape(old)}(?!(?<=\d)\d)", re.IGNORECASE)
-            for part in [part for part in ("line1", "line2", "name", "postal_code") if piece.search(parts[part])][:1]:
+            for part in [
+                part for part in ("line1", "line2", "name", "city", "postal_code") if piece.search(parts[part])
+            ][:1]:
                 parts[part] = new.join(piece.split(parts[part], maxsplit=1))
         return Address(**parts)
 

@@ -100,7 +100,7 @@ def _end_of_street(message: Message, position: int) -> int:
         if (
             not is_detail
             or pattern(f"{CHINESE_NAME}收?").fullmatch(found[1])
-            or (end > position and says("question", found[1]))
+            or (end > position and pattern("<<question>>|[寄送发]到").search(found[1]))
         ):
             break
         end = found.end()

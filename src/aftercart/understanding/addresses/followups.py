@@ -17,7 +17,7 @@ _NUMBER = r"[a-z]?\d+[a-z]?"
 _PIECE = rf"{_NUMBER}|[{HAN}]{{2,6}}?|(?!<<address.stop>>)[a-z]{{3,}}"
 _AREA = rf"(?:(?![把将的地址])[{HAN}]){{1,4}}?(?:[路街区镇巷]|小区|大道)"
 _CORRECTIONS = [
-    rf"(?:not|不是) ?(?P<old>{_PIECE})[号室]?[, ]*(?:but|it'?s|it is|(?:而|应该)?是) ?(?P<new>{_PIECE})[号室]?",
+    rf"(?:not|不是) ?(?P<old>{_PIECE})[号室]?[, ]*(?:but|it'?s|it is|,|(?:而|应该)?是) ?(?P<new>{_PIECE})[号室]?",
     rf"(?:^|是|(?<=[ ,]))(?P<new>{_PIECE})[号室]?[, ]*(?:not|不是) ?(?P<old>{_PIECE})[号室]?",
     rf"(?P<old>{_NUMBER})[号室]? ?(?:改[成为]|to|should be) ?(?P<new>{_NUMBER})[号室]?",
     rf"(?P<old>{_AREA})改[成为](?P<new>{_AREA})",

@@ -28,6 +28,7 @@ _NAMED_PARTS = [
     ("line2", f"<<address.room>>{LINK}", r"[a-z]?\d{1,5}"),
     ("name", f"<<address.recipient>>{LINK}(?:<<address.relative>> ?)?(?<!不是)", CHINESE_NAME),
     ("name", r"<<address.recipient>>(?:: ?|[^;?!\n]{0,40}?<<address.becomes>>:? )(?:<<address.relative>> )?", _WORDS),
+    ("name", r"\b(?:recipient|attn) (?!<<address.recipient>>|<<address.phone>>)", _WORDS),
     ("name", r"\b(?:put|use) ", f"{_WORDS}(?= as the <<address.recipient>>)"),
     ("city", r"<<address.city>>(?:: ?| (?:is|should be|to) )", f"{_WORD}(?: {_WORD}){{0,2}}"),
 ]

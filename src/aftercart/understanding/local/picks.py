@@ -73,7 +73,9 @@ def _counted(
         meant = [item for item in in_hand if item.quantity > 1] or in_hand
         return [of(item.id, item) for item in meant] if len(meant) == 1 else []
     # A count that stands apart from its item goes to the one item that it can be about.
-    several = [pick for pick in picks if any(item.quantity > 1 for item in items(pick))] or picks
+    at = request.names("quantity")[-1].end
+    beside = [mention.value for mention in request.names("item") if 0 <= mention.start - at <= 1]
+    several = beside or [pick for pick in picks if any(item.quantity > 1 for item in items(pick))] or picks
     if len({pick.name for pick in several}) > 1 or not items(several[0]):
         return picks
     return [pick for pick in picks if pick.name != several[0].name] + [of(several[0].name, items(several[0])[0])]

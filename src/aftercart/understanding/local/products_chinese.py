@@ -16,6 +16,9 @@ from aftercart.understanding.words import pattern
 
 Span = tuple[int, int]
 
+_PIECES_TRIED = 2
+"""The longest may belong to another product: in 手机壳挺好，支架退了, 手机支架 is named by 支架."""
+
 
 def find_chinese_products(message: Message, context: Context) -> None:
     variants = [(name, options) for name, options in context.variants if is_han(name)]
@@ -31,7 +34,7 @@ def find_chinese_products(message: Message, context: Context) -> None:
             options = {option for name, its in variants if name in pieces for option in its}
             name = next(iter(pieces if len(pieces) == 1 else pieces.values()))
             _take(message, start, end + message.free.startswith("子", end), name, options)
-    alone = "的?" if context.asks("item", "items") else "的?(?=[那这])|的$"
+    alone = "的?" if context.asks("item", "items") else "的?(?=[那这退留]|不退)|的$"
     for option in sorted({option for _, options in variants for option in options if option}):
         if found := re.search(f"{_spoken(option)}(?:{alone})", message.free):
             message.take(*found.span(), "item", ItemPick(name=option), ITEM)
@@ -45,9 +48,13 @@ def _folded(name: str) -> tuple[str, str]:
 def _pieces(name: str, whole_text: str, text: str) -> Iterator[tuple[Span, str]]:
     written, folded = _folded(name)
     yield from ((found.span(), written) for found in re.finditer(re.escape(folded), whole_text))
-    at, start, size = SequenceMatcher(None, folded, text, autojunk=False).find_longest_match()
-    if size > 1 and is_han(folded[at : at + size]) and " " not in folded[at : at + size]:
+    rest = text
+    for _ in range(_PIECES_TRIED):
+        at, start, size = SequenceMatcher(None, folded, rest, autojunk=False).find_longest_match()
+        if size < 2 or not is_han(folded[at : at + size]) or " " in folded[at : at + size]:
+            break
         yield (start, start + size), written[at : at + size]
+        rest = rest[:start] + TAKEN * size + rest[start + size :]
     for noun in list(pattern("<<head_nouns>>").finditer(folded))[-1:]:
         if found := re.search(f"{noun[0]}[子包]?", text):
             yield found.span(), written[noun.start()]

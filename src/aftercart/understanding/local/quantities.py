@@ -10,7 +10,7 @@ from aftercart.understanding.words import number, pattern
 
 _COUNT = (
     r"(?<![\d第这那])(?<!size )(?<!the )(?<!that )(?<!this )"
-    r"(?P<count>[1-9]\d{0,2}|<<numerals>>)(?![\d半起下样直点次天遍周])"
+    r"(?P<count>[1-9]\d{0,2}|<<numerals>>)(?![\d半起下样直点次天遍周百千])"
 )
 _BEFORE = (
     rf"(?:{_COUNT}(?: ?x| <<of_them>>| ?<<measure>>)?|(?P<one><<few>>)|(?P<half><<half>>)|\bboth|\ball)"

@@ -119,6 +119,7 @@ def _implied(clauses: list[Clause], refusals: list[Clause], whole: Clause, conte
         request.intent = refusals[0].calls_off or request.intent
     elif last_intent and points:
         again = (corrects or request.says("additive")) and not request.says("question")
+        again = again or (context.memory.refused and request.says("what_about"))
         request.intent = last_intent if again or not context.changes(last_intent) else request.intent
     return request
 
@@ -134,6 +135,8 @@ def _remark(whole: Clause, context: Context) -> tuple[list[Command], float]:
     kind = cast("RemarkKind", label) if label in get_args(RemarkKind) and confidence >= _NO_IDEA else "unclear"
     if whole.says("pause") and kind in ("hesitate", "agree", "remark", "unclear"):
         kind = "pause"
+    elif whole.says("resume") and context.question:
+        kind = "remark"
     elif kind == "out_of_scope" and len(whole.text) < 6:
         kind = "unclear"
     return [Remark(kind=kind)], min(confidence, UNSURE) if vague else confidence

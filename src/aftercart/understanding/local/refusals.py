@@ -3,7 +3,7 @@
 from aftercart.state.commands import Command, Decline, Drop
 from aftercart.understanding.context import Context
 from aftercart.understanding.local.clauses import Clause
-from aftercart.understanding.local.requests import ORDERS, Request
+from aftercart.understanding.local.requests import MONEY_BACK, ORDERS, Request
 from aftercart.understanding.local.targets import orders_named
 from aftercart.understanding.text import Mention
 
@@ -20,7 +20,7 @@ def refuses(clause: Clause) -> bool:
         return not (is_request or (clause.is_hedged and clause.label == "policy_question"))
     # "Leave it at the back door", beside a new address, refuses nothing; nor does "I'm keeping one".
     gives_details = any(mention.kind in ("address", "quantity") for mention in clause.message.mentions)
-    if not clause.is_worded or gives_details or clause.stands_by_request:
+    if not clause.is_worded or gives_details or clause.stands_by_request or clause.says("resume"):
         return False
     keeps, named = clause.says("keep"), set(orders_named(clause.mentions, context))
     open_on = context.waiting | {task.order or task.slots.order for task in context.memory.agenda}
@@ -46,9 +46,9 @@ def share_mentions(refusals: list[Clause], request: Request, context: Context) -
 
 
 def items_spared(refusals: list[Clause], context: Context) -> list[Mention]:
-    """Items that "don't return the socks" takes out of the open return, unless that would leave nothing in it."""
+    """Items that "don't return the socks" takes out of the open request, unless that would leave nothing in it."""
     question, order = context.question, context.in_hand
-    if not (question and order and context.task and context.task.intent == "return_items"):
+    if not (question and order and context.task and context.task.intent in MONEY_BACK):
         return []
     mentions = [mention for clause in refusals for mention in clause.mentions if mention.kind == "item"]
     spared = {item.id for mention in mentions for item in order.items_called(mention.value.name)}

@@ -15,7 +15,14 @@ from aftercart.understanding.words import says
 
 def slots_of(request: Request, context: Context, *, answering: bool) -> list[Slots]:
     targets = _targets(request, picks_of(request, context, answering=answering), context, answering=answering)
-    return [Slots(**_details(request, *target, context, answering=answering)) for target in targets]
+    slots = [Slots(**_details(request, *target, context, answering=answering)) for target in targets]
+    # "The lamp to one address and the mat to another": each order takes the address in its own place.
+    places = [mention for mention in request.names("address") if {"line1", "city"} <= mention.value.keys()]
+    if request.intent == "change_address" and len(places) == len(slots) > 1:
+        return [
+            each.model_copy(update={"address": patch_of([place])}) for each, place in zip(slots, places, strict=True)
+        ]
+    return slots
 
 
 def _details(
@@ -24,12 +31,11 @@ def _details(
     names = tuple(pick.name for pick in picks)[:20]
     spared = tuple(m.value.name for m in request.mentions if m.kind == "item" and m.excluded)[:50]
     if request.intent == "return_items":
-        whole = request.names("whole") and not all_of_those(request, context, answering=answering)
-        everything = (
-            bool(whole)
-            and not (picks and request.names("quantity") and not request.says("correction"))
-            and not (answering and context.asks("order"))
-        )
+        wholes, counts = request.names("whole"), request.names("quantity")
+        # "Everything, but only one bottle" is the whole order. 两条都退 is only those two.
+        of_the_count = counts and wholes and (counts[0].start < wholes[0].start or not request.says("correction"))
+        not_the_order = of_the_count or (answering and context.asks("order"))
+        everything = bool(wholes) and not (not_the_order or all_of_those(request, context, answering=answering))
         return reference | {"items": tuple(picks)[:50], "except_items": spared, "all_items": everything}
     if names and "order" not in reference:
         described = reference.get("described") or OrderFilter()
@@ -58,8 +64,8 @@ def orders_named(mentions: list[Mention], context: Context) -> list[str]:
     if numbers := [mention.value for mention in mentions if mention.kind == "order"]:
         return list(dict.fromkeys(numbers))
     parts = {key: value for mention in mentions if mention.kind == "described" for key, value in mention.value.items()}
-    if parts:
-        return [order.id for order in context.search(OrderFilter(**parts))]
+    if parts and (found := context.search(OrderFilter(**parts))):
+        return [order.id for order in found]
     names = [mention.value.name for mention in mentions if mention.kind == "item"]
     return [order.id for order in context.orders.values() if any(map(order.items_called, names))]
 
