@@ -103,3 +103,11 @@ def test_the_whole_order_is_not_offered_to_somebody_who_is_keeping_part(agent, i
 def test_naming_one_item_of_several_is_warned_of(ines):
     turn = ines.say("cancel the hose")
     assert turn.awaiting == "confirmation" and "can't take single items out" in turn.text
+
+
+@pytest.mark.parametrize(
+    ("reply", "refunded"), [("yes, the whole order", [5800]), ("just do it", [5800]), ("yes, just that one", [])]
+)
+def test_a_yes_may_repeat_the_scope_but_not_narrow_it(agent, ines, reply, refunded):
+    ines.say("cancel 7301", reply)
+    assert refunds(agent, "7301") == refunded

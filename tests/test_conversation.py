@@ -111,6 +111,11 @@ def test_coming_back_to_a_request_does_not_call_it_off(ines):
     assert proposed(ines.say("cancel 7301", "where is 7304?", "right, back to the cancellation")) == "7301"
 
 
+@pytest.mark.parametrize("message", ["cancel 7301 and the bicycle", "cancel the bicycle and 7301"])
+def test_a_number_and_a_product_are_two_orders(ines, message):
+    assert {proposed(ines.say(message)), proposed(ines.say("no"))} == {"7301", "7302"}
+
+
 def test_both_is_the_two_orders_just_shown(ines):
     ines.say("has the hose shipped? and the bicycle?")
     assert [proposed(ines.say(message)) for message in ("cancel them both", "no")] == ["7301", "7302"]

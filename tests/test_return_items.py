@@ -145,3 +145,11 @@ def test_staff_being_slow_does_not_close_the_window(open_agent, clock):
     clock.advance(days=4)
     agent.decide(agent.approvals()[0].id, "approve", by="staff")
     assert returned(agent, "8001") == [("8001-1", 1)]
+
+
+@pytest.mark.parametrize(
+    "reply", ["yes, just one", "ok one", "yes all", "yes, the whole order", "yes just that one", "ok for now"]
+)
+def test_a_yes_with_a_word_of_scope_is_not_a_yes(agent, ines, reply):
+    ines.say("return two plates and the jacket", reply)
+    assert returned(agent, "7305") == []

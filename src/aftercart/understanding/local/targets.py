@@ -112,10 +112,11 @@ def _by_number(
         return number in context.orders and bool(context.orders[number].items_called(pick.name))
 
     strays = [pick for pick in picks if not any(holds(number, pick) for number in numbers)]
-    # "Cancel 1001 and the chair" is two orders. "The chair from 1001" is a mistake for the graph to point out.
-    added = [c for c in request.clauses if c.says("additive") and not c.is_worded]
-    alone = [m.value for c in added if all(m.kind != "order" for m in c.mentions) for m in c.mentions]
-    apart = [pick for pick in strays if pick in alone]
+    # "The kite and 4410" is two orders, either way round. "The kite from 4410" is a mistake for the graph to point out.
+    listed = any(clause.says("additive") and not clause.is_worded for clause in request.clauses)
+    unnumbered = [c for c in request.clauses if listed and all(m.kind != "order" for m in c.mentions)]
+    alone = [mention.value for clause in unnumbered for mention in clause.mentions]
+    apart = [pick for pick in strays if pick in alone and any(holds(other, pick) for other in context.orders)]
     targets: list[tuple[dict[str, Any], list[ItemPick]]] = [
         ({"order": number}, [p for p in picks if holds(number, p) or (p in strays and p not in apart)])
         for number in numbers
