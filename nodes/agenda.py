@@ -22,6 +22,7 @@ class Agenda:
         self.touched: list[int] = []
         self.intents: list[str] = []
         self.notes: list[Note] = []
+        self.withdrawn: list[str] = []
         self.confirmed: str | None = None
         self.focus, self.items = memory.focus, memory.items
 
@@ -51,7 +52,7 @@ class Agenda:
                     self._remark(command.kind)
 
     def in_order(self) -> tuple[Task, ...]:
-        """What was just confirmed, then reads, then what was just asked for, then what was left waiting."""
+        """What was just confirmed, then what was just asked for, reads first, then what was left waiting."""
 
         def place(task: Task) -> tuple[bool, bool, bool]:
             confirmed = self.confirmed is not None and task == self.asking
@@ -146,14 +147,15 @@ class Agenda:
         ]
         for task in tasks if command.everything else tasks[:1]:
             self._call_off(task)
-        if tasks or self._customer is None:
-            if not tasks:
-                self._decline()
+        if tasks:
+            return
+        if self._customer is None:
+            self._decline()
             return
         waiting = [a for a in self._services.ledger.waiting_for(self._customer) if meant(a.capability, a.order_id)]
         if waiting and command.tentative:
-            self.notes += [still_waiting(action) for action in waiting]
-        elif len(waiting) > 1 and not command.everything and len({a.order_id for a in waiting}) > 1:
+            self.notes += [note_on(action, "still_waiting") for action in waiting]
+        elif not command.everything and len({a.order_id for a in waiting}) > 1:
             self.notes.append(Note(code="withdraw_which", facts={"orders": [a.order_id for a in waiting]}))
         elif waiting:
             self._withdraw(waiting if command.everything else waiting[-1:])
@@ -163,8 +165,8 @@ class Agenda:
     def _withdraw(self, actions: list[Action]) -> None:
         for action in actions:
             if self._services.writes.withdraw(action):
-                facts = {"order": action.order_id, "kind": action.proposal.terms.change.kind}
-                self.notes.append(Note(code="withdrawn", facts=facts | {"action": action.id}))
+                self.withdrawn.append(action.id)
+                self.notes.append(note_on(action, "withdrawn"))
 
     def _nothing_to_drop(self, command: Drop) -> Note:
         """Saying "fine, it stays as it is" would be a lie about a change that has been made."""
@@ -172,8 +174,7 @@ class Agenda:
         for action in reversed(earlier):
             made = action.customer == self._customer and action.status in ("approved", "started", "unknown", "done")
             if made and command.intent in (None, action.capability):
-                facts = {"order": action.order_id, "kind": action.proposal.terms.change.kind}
-                return Note(code="too_late_to_withdraw", facts=facts)
+                return note_on(action, "too_late_to_withdraw")
         return Note(code="nothing_to_decline")
 
     def _remark(self, kind: str) -> None:
@@ -181,5 +182,5 @@ class Agenda:
         self.notes.append(Note(code=kind, facts={"asking": self._asking_about}))
 
 
-def still_waiting(action: Action) -> Note:
-    return Note(code="still_waiting", facts={"order": action.order_id, "kind": action.proposal.terms.change.kind})
+def note_on(action: Action, code: str) -> Note:
+    return Note(code=code, facts={"order": action.order_id, "kind": action.proposal.terms.change.kind})

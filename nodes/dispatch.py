@@ -30,9 +30,8 @@ def plan(state: RouterState, services: Services) -> Changes:
         del agenda.tasks[asking.id]
         agenda.notes.append(Note(code="set_aside", facts={"intent": asking.intent, "order": asking.order}))
     tasks = agenda.in_order()
-    withdrawn = {note.facts["action"]: "withdrawn" for note in agenda.notes if note.code == "withdrawn"}
     jobs += [Job(intent=t.intent, task=t.id, confirmed=agenda.confirmed if t == asking else None) for t in tasks]
-    # After "cancel 1001 and 1005", "the second one" is 1005.
+    # After "cancel 4410 and 4423", "the second one" is 4423.
     named = tuple(t.slots.order for t in tasks if t.slots.order and t.id in agenda.touched)
     memory = memory.but(listed=named if len(named) > 1 else memory.listed, items=agenda.items)
     return {
@@ -41,7 +40,7 @@ def plan(state: RouterState, services: Services) -> Changes:
             intents=tuple(dict.fromkeys(agenda.intents)),
             told=(*work.told, *agenda.notes),
             touched=tuple(agenda.touched),
-            ended=withdrawn,
+            ended=dict.fromkeys(agenda.withdrawn, "withdrawn"),
             queue=tuple(jobs),
         ),
     }

@@ -1,6 +1,5 @@
 """Steps of `order_status`."""
 
-from aftercart.domain.actions import UNFINISHED
 from aftercart.domain.tracking import Parcel
 from aftercart.nodes.find_order import Prefers
 from aftercart.nodes.outcomes import finish, order_facts
@@ -18,7 +17,7 @@ def describe_order(state: TaskState, services: Services) -> Changes:
         for request in order.requests
         if request.status != "withdrawn"
     ]
-    with_staff = [a.proposal.terms.change.kind for a in services.writes.case(order).actions if a.status in UNFINISHED]
+    with_staff = [action.proposal.terms.change.kind for action in services.writes.case(order).unfinished]
     details = {
         "address": order.address,
         "refunded": order.refunded,

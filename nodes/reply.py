@@ -5,7 +5,7 @@ from uuid import uuid4
 from langchain_core.messages import AIMessage
 
 from aftercart.domain.actions import Action
-from aftercart.nodes.agenda import still_waiting
+from aftercart.nodes.agenda import note_on
 from aftercart.nodes.services import Changes, Services, conversation_id
 from aftercart.state.outcomes import Note
 from aftercart.state.router import Job, RouterState, Work
@@ -42,7 +42,7 @@ def reply(state: RouterState, services: Services) -> Changes:
         Head(state.owner, turn.trace_id, memory.language),
         message_id=work.message_id,
         said=[*heard, Message(role="agent", text=text, at=now)],
-        document=turn.model_dump(mode="json", exclude_none=False),
+        document=turn.model_dump(mode="json"),
         told=work.ended,
     )
     # After two lookups, "it" is neither and "both" is these.
@@ -70,7 +70,7 @@ def _notes(state: RouterState, waiting: list[Action]) -> list[Note]:
     work = state.work
     notes = [note for note in work.told if not (work.ended and note.code == "agree")]
     if not work.question and notes and all(note.code in _SAYS_LITTLE for note in notes):
-        notes += map(still_waiting, waiting)
+        notes += [note_on(action, "still_waiting") for action in waiting]
     if work.question:
         asked_before = state.memory.question is not None and state.memory.question.task == work.question.task
         if work.question.task not in work.touched and any({"order", "orders"} & note.facts.keys() for note in notes):

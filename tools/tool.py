@@ -22,7 +22,7 @@ class ToolError(AftercartError):
 
 
 class Arguments(BaseModel):
-    """Lenient about spelling, as models are loose with it: `orderId` for `order_id`, 1001 for "1001", "2" for 2."""
+    """Lenient about spelling, as models are loose with it: `orderId` for `order_id`, 4410 for "4410", "2" for 2."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True, frozen=True)
 

@@ -60,6 +60,13 @@ class Context:
     def changes(self, intent: str) -> bool:
         return self.capabilities.get(intent, OTHER_INTENTS.get(intent, False))
 
+    def looks_up(self, intent: str) -> bool:
+        return intent in self.capabilities and not self.changes(intent)
+
+    def holding(self, *names: str) -> list[str]:
+        """The known orders with an item by any of these names."""
+        return [order.id for order in self.orders.values() if any(map(order.items_called, names))]
+
     @property
     def task(self) -> Task | None:
         return self.memory.asking

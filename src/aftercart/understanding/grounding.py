@@ -20,7 +20,7 @@ def grounded(commands: list[Command], text: str, context: Context, local: Readin
             return None
         if isinstance(command, Start | Update):
             for name in (*(pick.name for pick in command.slots.items), *command.slots.except_items):
-                if not describes(name, text) and not any(order.items_called(name) for order in context.orders.values()):
+                if not describes(name, text) and not context.holding(name):
                     return None
     # The model may withhold a yes, but only the customer's own words can give one.
     said_yes = Confirm() in local.commands

@@ -1,4 +1,4 @@
-"""A Chinese address in one line: "王示例 13900000000 浙江省杭州市西湖区文三路88号"."""
+"""A Chinese address in one line: "林舟 13600001111 福建省厦门市思明区湖滨路7号"."""
 
 import re
 

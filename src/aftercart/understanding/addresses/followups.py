@@ -27,7 +27,7 @@ _LEAD_IN = r"(?:<<filler>>|<<address.region>>|<<address.country>>|[ ,:])*+"
 
 
 def find_correction(message: Message, addresses: list[Address]) -> None:
-    """As in "452, not 450" and 不是朝阳区是海淀区, where the old piece is in one of the addresses."""
+    """As in "27, not 72" and 不是朝阳区是海淀区, where the old piece is in one of the addresses."""
     for form in _CORRECTIONS:
         for found in pattern(form + _ENDS_THERE).finditer(message.free):
             old, new = (message.raw[slice(*found.span(name))][:120] for name in ("old", "new"))
@@ -58,7 +58,7 @@ def find_bare_value(message: Message, context: Context, current: Address, known:
 
 
 def find_place(message: Message, context: Context, country: str, known: set[str]) -> None:
-    """The rest of an address whose street was given before: "Seattle, WA 98101", or only the postal code."""
+    """The rest of an address whose street was given before: "Tulsa, OK 74103", or only the postal code."""
     lead = pattern(_LEAD_IN).match(message.free)
     missing = set(context.question.missing) if context.question else set()
     start = lead.end() if lead and not re.match(r"[a-z]{2} \d{5}", message.free) else 0

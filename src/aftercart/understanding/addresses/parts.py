@@ -1,4 +1,4 @@
-"""Single parts of an address, each known by the words around it: "flat 4B", "zip is 98101", "收件人改成…"."""
+"""Single parts of an address, each known by the words around it: "flat 4B", "zip is 74103", "收件人改成…"."""
 
 import re
 
@@ -8,7 +8,7 @@ from aftercart.understanding.text import TAKEN, Message
 from aftercart.understanding.words import pattern, says
 
 LINK = r"(?:[ :#.]*|[^;?!\n]{0,40}?(?:<<address.becomes>>|:)[ :#]*)"
-"""What may stand between a cue and its value, as in "the phone on order 1001 to"."""
+"""What may stand between a cue and its value, as in "the phone on order 4410 to"."""
 
 CHINESE_NAME = (
     rf"(?:[{HAN}]{{2,5}}·[{HAN}]{{2,5}}|[小老]<<address.surnames>>"
@@ -61,7 +61,7 @@ def _unit(message: Message, found: re.Match[str]) -> dict[str, str]:
 
 
 def find_named_parts(message: Message, known: set[str], *, has_rooms: bool) -> None:
-    """Run after whole addresses have been taken, so that "88号" in one is not read as a new house number."""
+    """Run after whole addresses have been taken, so that "7号" in one is not read as a new house number."""
     for found in pattern(rf"(?!floor|room|building){_UNIT}{LINK}(?P<id>{_UNIT_ID}){_NOT_THE_OLD}").finditer(
         message.free
     ):

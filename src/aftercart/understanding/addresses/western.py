@@ -1,4 +1,4 @@
-"""A street address in Latin letters, with or without commas: "450 Cedar Ave Apt 5 Seattle WA 98101"."""
+"""A street address in Latin letters, with or without commas: "72 Wren Ave Apt 3 Tulsa OK 74103"."""
 
 import re
 from functools import cache

@@ -84,7 +84,7 @@ class Clause:
 
     @cached_property
     def is_worded(self) -> bool:
-        """False for a yes, a no, and a clause that only points: "the one with the tote", "sorry, I meant 1001"."""
+        """False for a yes, a no, and a clause that only points: "the kite, please", "oops, make that 4410"."""
         has_content = _has_content(self.words) or self.says("keep")
         return has_content and not self.is_yes and not self.is_no
 

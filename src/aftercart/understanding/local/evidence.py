@@ -9,9 +9,8 @@ from aftercart.understanding.local.targets import orders_named
 def likeliest_intent(request: Request, context: Context) -> str:
     intent = request.intent
     gives_street = any("line1" in m.value for m in request.names("address")) and not request.clauses[0].is_hedged
-    is_lookup = intent in context.capabilities and not context.changes(intent)
     if request.names("address") and (
-        intent not in (*context.capabilities, "human_agent") or (is_lookup and gives_street)
+        intent not in (*context.capabilities, "human_agent") or (context.looks_up(intent) and gives_street)
     ):
         return "change_address"
     if intent not in (*MONEY_BACK, "refund_status", "exchange_items") or (intent in MONEY_BACK and request.outright):

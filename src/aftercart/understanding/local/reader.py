@@ -87,7 +87,7 @@ def _is_lookup(request: Request, context: Context) -> bool:
 
 
 def _implied(clauses: list[Clause], refusals: list[Clause], whole: Clause, context: Context) -> Request | None:
-    """No clause asks for anything, but something is named: an answer, a correction, or "and 1003?"."""
+    """No clause asks for anything, but something is named: an answer, a correction, or "and 4423?"."""
     task, last_intent = context.task, context.memory.last_intent
     points = not any(clause.is_worded for clause in clauses)
     request = Request("order_status", 1.0 if points else UNSURE, clauses, [m for c in clauses for m in c.mentions])

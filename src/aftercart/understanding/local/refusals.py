@@ -1,4 +1,4 @@
-"""Clauses that call something off: "don't cancel 1002", "I'll keep the socks", 先别退."""
+"""Clauses that call something off: "no need to cancel 4410", "I'll keep the kite", 先别退."""
 
 from aftercart.state.commands import Command, Decline, Drop
 from aftercart.understanding.context import Context
@@ -35,7 +35,7 @@ def refuses(clause: Clause) -> bool:
 
 
 def share_mentions(refusals: list[Clause], request: Request, context: Context) -> None:
-    """A refusal lends its order ("don't cancel 1002, just track it") or rules out an item ("I'll keep the socks")."""
+    """A refusal lends its order ("don't return 4410, show it") or rules out an item ("I'll keep the kite")."""
     lacks_target = not request.names(*ORDERS, "item")
     for clause in refusals:
         narrows = context.changes(request.intent) and clause.calls_off in (None, "any", request.intent)

@@ -83,7 +83,7 @@ def _best(clauses: list[Clause], whole: Clause | None, context: Context) -> tupl
         return any(clause.says(verb) for clause in asking_for(label) for verb in verbs)
 
     def strength(label: str) -> float:
-        if label in context.capabilities and not context.changes(label) and any(map(outright, context.capabilities)):
+        if context.looks_up(label) and any(map(outright, context.capabilities)):
             return 0.0
         if not (sure := asking_for(label)):
             return support(label)[0]
@@ -96,7 +96,7 @@ def _best(clauses: list[Clause], whole: Clause | None, context: Context) -> tupl
 
 
 def _is_another(earlier: Request, later: Request, context: Context) -> bool:
-    """One request: "it hasn't shipped, so cancel it". Two: "cancel it, and where is 1002?"."""
+    """One request: "it hasn't shipped, so cancel it". Two: "cancel it, and has 4423 left?"."""
     named = [request.names("order", "item") for request in (earlier, later)]
     targets = [{order for mention in mentions for order in _orders(mention, context)} for mentions in named]
     sure = earlier.intent != later.intent and min(earlier.confidence, later.confidence) >= _A_SECOND_REQUEST
@@ -105,15 +105,13 @@ def _is_another(earlier: Request, later: Request, context: Context) -> bool:
     if not sure or later.says("correction"):
         return False
     asks_more = earlier.outright and not context.changes(later.intent) and later.clauses[0].is_hedged
-    asks_after = context.changes(earlier.intent) and later.intent in context.capabilities and later.says("question")
+    asks_after = context.changes(earlier.intent) and context.looks_up(later.intent) and later.says("question")
     adds = later.says("additive") and later.outright and earlier.intent in context.capabilities
-    return asks_more or adds or (asks_after and not context.changes(later.intent))
+    return asks_more or adds or asks_after
 
 
 def _orders(mention: Mention, context: Context) -> list[str]:
-    if mention.kind == "order":
-        return [mention.value]
-    return [order.id for order in context.orders.values() if order.items_called(mention.value.name)]
+    return [mention.value] if mention.kind == "order" else context.holding(mention.value.name)
 
 
 def _lend(clauses: list[Clause], requests: list[Request]) -> None:
@@ -126,7 +124,7 @@ def _lend(clauses: list[Clause], requests: list[Request]) -> None:
             continue
         named = clause.mentions
         if clause.is_worded:
-            # Background fills a gap but adds no second order: "cancel 1001, 1005 is fine".
+            # Background fills a gap but adds no second order: "cancel 4410, 4423 is fine".
             filled = {kind for kinds in (ORDERS, ("item",)) if nearest.names(*kinds) for kind in kinds}
             filled -= {"item"} if nearest.says("together") else set()
             # Of two things spoken of before the request, "it" is the later one.
@@ -145,6 +143,6 @@ def _lend(clauses: list[Clause], requests: list[Request]) -> None:
 
 
 def _corrects(clause: Clause, previous: Clause | None) -> bool:
-    """In "cancel 1001, sorry, 1005" the word of correction is a clause by itself."""
+    """In "cancel 4410, sorry, 4423" the word of correction is a clause by itself."""
     cues = [clause, previous] if previous and not previous.mentions and not previous.is_worded else [clause]
     return not clause.says("additive") and any(cue.says("correction") or cue.is_no for cue in cues)

@@ -43,7 +43,7 @@ def scan(message: Message, context: Context, classifier: Classifier) -> None:
 
 
 def _mark_exclusions(message: Message) -> None:
-    """As in "not 1005", "everything except the lamp and the mug" and 鞋子留着."""
+    """As in "not 4423", "everything except the lamp and the mug" and 鞋子留着."""
     previous: Mention | None = None
     for mention in (m for m in message.within(0, len(message.low)) if m.kind in ("order", "item", "quantity")):
         mention.excluded = bool(

@@ -63,11 +63,13 @@ def orders_named(mentions: list[Mention], context: Context) -> list[str]:
     """The orders that these mentions can mean."""
     if numbers := [mention.value for mention in mentions if mention.kind == "order"]:
         return list(dict.fromkeys(numbers))
-    parts = {key: value for mention in mentions if mention.kind == "described" for key, value in mention.value.items()}
-    if parts and (found := context.search(OrderFilter(**parts))):
+    if (parts := _filter_parts(mentions)) and (found := context.search(OrderFilter(**parts))):
         return [order.id for order in found]
-    names = [mention.value.name for mention in mentions if mention.kind == "item"]
-    return [order.id for order in context.orders.values() if any(map(order.items_called, names))]
+    return context.holding(*(mention.value.name for mention in mentions if mention.kind == "item"))
+
+
+def _filter_parts(mentions: list[Mention]) -> dict[str, Any]:
+    return {key: value for mention in mentions if mention.kind == "described" for key, value in mention.value.items()}
 
 
 def _targets(
@@ -86,13 +88,8 @@ def _targets(
     if request.names("every") or (request.says("plural_orders") and not request.says("indefinite") and not answering):
         return [({"every_order": True, "described": described}, picks)]
     # "Both yoga mats", when they are in different orders.
-    holders = [order for order in context.orders.values() if picks and order.items_called(picks[0].name)]
-    each = (
-        request.intent != "return_items"
-        and len(holders) > 1
-        and any(says("both", clause.text) for clause in request.clauses)
-        and len(picks) == 1
-    )
+    in_several = request.intent != "return_items" and len(picks) == 1 and len(context.holding(picks[0].name)) > 1
+    each = in_several and any(says("both", clause.text) for clause in request.clauses)
     if each or (whole and not answering and (described or context.in_hand is None)):
         return [({"every_order": True, "described": described}, picks)]
     if described or picks:
@@ -116,7 +113,7 @@ def _by_number(
     listed = any(clause.says("additive") and not clause.is_worded for clause in request.clauses)
     unnumbered = [c for c in request.clauses if listed and all(m.kind != "order" for m in c.mentions)]
     alone = [mention.value for clause in unnumbered for mention in clause.mentions]
-    apart = [pick for pick in strays if pick in alone and any(holds(other, pick) for other in context.orders)]
+    apart = [pick for pick in strays if pick in alone and context.holding(pick.name)]
     targets: list[tuple[dict[str, Any], list[ItemPick]]] = [
         ({"order": number}, [p for p in picks if holds(number, p) or (p in strays and p not in apart)])
         for number in numbers
@@ -126,7 +123,7 @@ def _by_number(
 
 
 def _described(request: Request, context: Context) -> OrderFilter | None:
-    parts = {key: value for mention in request.names("described") for key, value in mention.value.items()}
+    parts = _filter_parts(request.names("described"))
     ruled_out = [m.value for m in request.mentions if m.kind == "order" and m.excluded]
     if request.intent != "return_items":
         spared = [m.value.name for m in request.mentions if m.kind == "item" and m.excluded]
@@ -141,7 +138,7 @@ def _by_order(picks: list[ItemPick], context: Context) -> list[list[ItemPick]]:
     """Items that can be in one order stay together."""
     groups: list[tuple[set[str], list[ItemPick]]] = []
     for pick in picks:
-        holders = {order.id for order in context.orders.values() if order.items_called(pick.name)}
+        holders = set(context.holding(pick.name))
         for shared, group in groups:
             if shared & holders or not holders:
                 shared &= holders or shared
