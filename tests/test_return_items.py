@@ -17,6 +17,8 @@ JACKET, PLATES = "7305-1", "7305-2"
         (["I'd like to make a return", "the first one"], [(JACKET, 1)]),
         (["start a return on 7305", "everything except the jacket"], [(PLATES, 3)]),
         (["return the stove", "what about the jacket?"], [(JACKET, 1)]),
+        (["return the plates", "sure, but make that 2"], [(PLATES, 2)]),
+        (["return the plates", "make that one"], [(PLATES, 1)]),
         (["return everything but the jacket"], [(PLATES, 3)]),
         (["return the plates", "one less"], [(PLATES, 2)]),
         (["return two plates", "where is 7304?", "back to returning the plate"], [(PLATES, 2)]),

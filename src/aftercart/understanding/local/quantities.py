@@ -9,7 +9,7 @@ from aftercart.understanding.text import Mention, Message
 from aftercart.understanding.words import number, pattern
 
 _COUNT = (
-    r"(?<![\d第这那])(?<!size )(?<!the )(?<!that )(?<!this )"
+    r"(?<![\d第这那])(?<!size )(?<!the )(?<!(?<!make )that )(?<!this )"
     r"(?P<count>[1-9]\d{0,2}|<<numerals>>)(?![\d半起下样直点次天遍周百千])"
 )
 _BEFORE = (
