@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from platformdirs import user_cache_path
 from pydantic import Field, HttpUrl, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
@@ -21,7 +22,7 @@ class Settings(BaseSettings):
     input_price: float = Field(default=0, ge=0)
     output_price: float = Field(default=0, ge=0)
     encoder: str = DEFAULT_ENCODER
-    cache_dir: Path | None = None
+    cache_dir: Path = Field(default_factory=lambda: user_cache_path("aftercart"))
 
     @classmethod
     def settings_customise_sources(  # type: ignore[override]

@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 from filelock import FileLock
-from platformdirs import user_cache_path
 
-from aftercart.understanding.model.encoder import Encoder, Vectors, load_encoder
+from aftercart.encoders.encoder import Encoder, Vectors, load_encoder
 from aftercart.understanding.model.examples import fingerprint, load_examples, with_stand_ins
 from aftercart.understanding.model.ngrams import ngrams
 
@@ -57,10 +56,10 @@ class Classifier:
 _loading = threading.Lock()
 
 
-def load_classifier(encoder: str, cache_dir: Path | None) -> Classifier:
+def load_classifier(encoder: str, cache_dir: Path) -> Classifier:
     """One for the whole process, however many agents are opened."""
     with _loading:
-        return _load(encoder, cache_dir or user_cache_path("aftercart"))
+        return _load(encoder, cache_dir)
 
 
 @cache

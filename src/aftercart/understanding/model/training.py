@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from aftercart.understanding.model.encoder import Encoder
+from aftercart.encoders.encoder import Encoder
 from aftercart.understanding.model.ngrams import ngrams
 
 _EXAMPLE_WEIGHT = 30.0

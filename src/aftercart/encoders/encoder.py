@@ -4,6 +4,7 @@ import hashlib
 import logging
 import shutil
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -44,10 +45,12 @@ class Encoder:
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), dtype=np.float32)
 
 
-def load_encoder(name: str, cache: Path) -> Encoder | None:
+@cache
+def load_encoder(name: str, cache_dir: Path) -> Encoder | None:
+    """One for the whole process, shared by the classifier and the knowledge search."""
     if name == "off":
         return None
-    folder = cache / f"encoder-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
+    folder = cache_dir / f"encoder-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
     try:
         with FileLock(folder.with_suffix(".lock")):
             if not folder.exists():
@@ -67,7 +70,7 @@ def load_encoder(name: str, cache: Path) -> Encoder | None:
 def _fetch(name: str, folder: Path) -> None:
     from huggingface_hub import snapshot_download
 
-    from aftercart.understanding.model.convert import convert
+    from aftercart.encoders.convert import convert
 
     source = Path(name)
     if not source.is_dir():

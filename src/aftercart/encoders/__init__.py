@@ -1,0 +1,1 @@
+"""Pretrained text models, run as int8 on CTranslate2."""
