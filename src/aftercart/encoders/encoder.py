@@ -4,7 +4,7 @@ import hashlib
 import logging
 import shutil
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +28,10 @@ class Encoder:
         self.name = folder.name
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
         self._model = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
+
+    @cached_property
+    def dimensions(self) -> int:
+        return int(self.embed(["."]).shape[1])
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector for each text: the mean of its tokens."""
