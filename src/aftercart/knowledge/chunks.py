@@ -16,7 +16,7 @@ def passages(document: Document, file: str) -> Iterator[Passage]:
         heading = " ".join(filter(None, [section.parent, section.heading]))
         for text in _chunks(section, titled=section.heading not in ("", document.title)):
             language = language_of(f"{section.heading} {text}")
-            yield Passage(text, language, (heading,) if heading else (), " > ".join(path), file)
+            yield Passage(text, language, heading, " > ".join(path), file)
 
 
 def _chunks(section: Section, titled: bool) -> Iterator[str]:

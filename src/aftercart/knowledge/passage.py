@@ -28,8 +28,7 @@ class Document:
 class Passage:
     text: str
     language: str
-    headings: tuple[str, ...] = ()
-    """What the text answers: a document's heading, or the sample questions of a statement."""
+    heading: str = ""
     source: str | None = None
     file: str | None = None
     statement: str | None = None

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pydantic import BaseModel
 
 from aftercart.errors import InvalidInput
+from aftercart.knowledge.passage import Passage
 from aftercart.policy.model import Policy
 
 _PLACEHOLDER = re.compile(r"\{\{([^{}]*)\}\}")
@@ -15,7 +17,11 @@ class Placeholders:
     def __init__(self, policy: Policy) -> None:
         self._values = {key.lower(): value for key, value in _flattened(policy, "")}
 
-    def fill(self, text: str) -> str:
+    def filled(self, passage: Passage) -> Passage:
+        source = self._fill(passage.source or "")
+        return replace(passage, text=self._fill(passage.text), heading=self._fill(passage.heading), source=source)
+
+    def _fill(self, text: str) -> str:
         if "{%" in text:
             raise InvalidInput("it holds a {% ... %} tag, and documents are not run as templates.")
         return _PLACEHOLDER.sub(self._value, text)

@@ -43,13 +43,8 @@ def _rendered(policy: Policy, language: str) -> list[Passage]:
         "differences": words["differences"][policy.refunds.differences],
     }
     return [
-        Passage(
-            templates.from_string(_one_line(statement["say"])).render(facts).strip(),
-            language,
-            tuple(statement["asked"]),
-            statement=name,
-        )
-        for name, statement in book["statements"].items()
+        Passage(templates.from_string(_one_line(template)).render(facts).strip(), language, statement=name)
+        for name, template in book["statements"].items()
     ]
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -13,7 +13,14 @@ from aftercart.encoders.encoder import Encoder, Vectors
 
 log = logging.getLogger(__name__)
 
+Embed = Callable[[Sequence[str]], Vectors]
+
 _BATCH = 500
+
+
+def no_vectors(texts: Sequence[str]) -> Vectors:
+    """For a home with no encoder. The vectors have no dimensions, so every similarity is 0."""
+    return np.zeros((len(texts), 0), dtype=np.float32)
 
 
 class VectorCache:
