@@ -32,13 +32,17 @@ def add_checks(graph: Graph, *names: str) -> None:
         graph.add_conditional_edges(name, route_outcome, {"stop": END, "go on": following})
 
 
-def add_commit(graph: Graph, name: str, services: Services, *proposers: str) -> None:
-    """Confirm, approve, execute, after each node that proposes a change. Also the graph's two ways in."""
+def add_commit(graph: Graph, name: str, services: Services, *proposers: str, first: str | None = "find_order") -> None:
+    """Confirm, approve, execute, after each node that proposes a change.
+
+    Also the graph's two ways in: to `first` for a new request, and to the action for one confirmed earlier.
+    """
     steps = (commit.ask_to_confirm, commit.load_action, commit.await_approval, commit.execute, commit.report)
     add_nodes(graph, name, services, partial(commit.submit, name), *steps)
-    graph.add_conditional_edges(
-        START, commit.route_entry, {"new request": "find_order", "confirmed earlier": "load_action"}
-    )
+    if first:
+        graph.add_conditional_edges(
+            START, commit.route_entry, {"new request": first, "confirmed earlier": "load_action"}
+        )
     for proposer in proposers:
         graph.add_conditional_edges(
             proposer, commit.route_proposal, {"refused": END, "not confirmed": "ask_to_confirm", "confirmed": "submit"}

@@ -3,20 +3,44 @@
 from datetime import timedelta
 from itertools import count
 
-from aftercart.domain.actions import Action
 from aftercart.domain.search import OrderFilter
+from aftercart.nodes.party import Party
+from aftercart.nodes.remember import remember
+from aftercart.nodes.second_thoughts import means, undo
 from aftercart.nodes.services import Services
-from aftercart.state.commands import Command, Confirm, Decline, Drop, Remark, Start, Update
+from aftercart.state.commands import (
+    Choose,
+    Claims,
+    Command,
+    Confirm,
+    Decline,
+    Drop,
+    Identify,
+    Remark,
+    Remember,
+    Start,
+    Update,
+)
 from aftercart.state.memory import MAX_TASKS, Memory, Task
 from aftercart.state.outcomes import Note
-from aftercart.state.slots import ItemSlots, Slots
+from aftercart.state.router import Work
+from aftercart.state.slots import HandoffSlots, ItemSlots, Slots
 
 _SMALL_TALK = ("greeting", "thanks", "goodbye", "help", "agree", "hesitate", "pause", "remark")
 
 
+def _reported(request: Task | Start) -> str:
+    """`Turn.intents` has a fixed vocabulary, in which a withdrawal goes by what it withdraws."""
+    if request.intent != "withdraw_request":
+        return request.intent
+    return "exchange_items" if request.slots.request == "exchange" else "return_items"
+
+
 class Agenda:
-    def __init__(self, memory: Memory, customer: str | None, services: Services) -> None:
-        self._memory, self._customer, self._services = memory, customer, services
+    def __init__(self, memory: Memory, work: Work, party: Party, services: Services) -> None:
+        self._memory, self._party, self._services = memory, party, services
+        self._said = (work.text or "") if party.signed_in is None and work.read_locally else ""
+        self.profile, self.claims, self.proof = work.profile, memory.claims, Identify()
         self._ids = count(max((task.id for task in memory.agenda), default=0) + 1)
         self.tasks = {task.id: task for task in memory.agenda}
         self.touched: list[int] = []
@@ -32,16 +56,24 @@ class Agenda:
 
     @property
     def _asking_about(self) -> str | None:
-        return self._memory.question.about if self.asking and self._memory.question else None
+        question = self._memory.question
+        return question.about if self.asking and question and question.about != "offer" else None
 
     def apply(self, commands: tuple[Command, ...]) -> None:
         # A yes counts only when nothing else in the message changes what it is a yes to.
-        for command in sorted(commands, key=lambda command: isinstance(command, Confirm)):
+        for command in sorted(commands, key=lambda command: isinstance(command, Confirm | Identify)):
             match command:
                 case Start():
                     self._start(command)
                 case Update():
                     self._update(command)
+                case Choose():
+                    self._choose(command.option)
+                case Identify():
+                    self._identify(command)
+                case Remember():
+                    self.profile, note = remember(command, self._party.signed_in, self.profile, self._services)
+                    self.notes.append(note)
                 case Confirm():
                     self._confirm()
                 case Decline():
@@ -52,11 +84,12 @@ class Agenda:
                     self._remark(command.kind)
 
     def in_order(self) -> tuple[Task, ...]:
-        """What was just confirmed, then what was just asked for, reads first, then what was left waiting."""
+        """What was just confirmed, then what was just asked for (reads, a person, changes), then what was waiting."""
 
-        def place(task: Task) -> tuple[bool, bool, bool]:
+        def place(task: Task) -> tuple[bool, ...]:
             confirmed = self.confirmed is not None and task == self.asking
-            return not confirmed, task.id not in self.touched, self._services.capabilities[task.intent]
+            changes = self._services.capabilities[task.intent]
+            return not confirmed, task.id not in self.touched, changes, task.intent == "human_agent"
 
         ordered = sorted(self.tasks.values(), key=place)
         if len(ordered) > MAX_TASKS:
@@ -64,7 +97,7 @@ class Agenda:
         return tuple(ordered[:MAX_TASKS])
 
     def _start(self, command: Start) -> None:
-        self.intents.append(command.intent)
+        self.intents.append(_reported(command))
         slots = command.slots
         if slots.names_order or slots.items:
             named = (*(pick.name for pick in slots.items), *(slots.described.products if slots.described else ()))
@@ -73,17 +106,24 @@ class Agenda:
             self.focus = slots.order or self.focus
             self.notes.append(Note(code="not_offered", facts={"intent": command.intent, "asking": self._asking_about}))
             return
+        if command.intent == "human_agent" and slots.offer and self._asking_about:
+            self.notes.append(Note(code="staff_hint"))  # one question at a time
+            return
         asking = self.asking
-        if asking and asking.id not in self.touched and not self._services.capabilities[asking.intent]:
+        # A guest's lookup is only waiting for them to say who they are, so a question in passing leaves it be.
+        waits = self._asking_about == "customer" and self._services.needs[command.intent] == "nobody"
+        if asking and asking.id not in self.touched and not (self._services.capabilities[asking.intent] or waits):
             del self.tasks[asking.id]  # nobody wants to be led back to a lookup that they have moved on from
         for task in self.tasks.values():
             if task.intent == command.intent and self._continues(task, command.slots):
                 self._put(task, task.slots.then(command.slots, add=task.id in self.touched))
                 return
-        self._put(Task(id=next(self._ids), intent=command.intent), command.slots)
+        self._put(Task(id=next(self._ids), intent=command.intent, said=self._said), command.slots)
 
     def _continues(self, task: Task, slots: Slots) -> bool:
         """Saying a request again does not make a second one, and nor does naming the order that it lacked."""
+        if slots.account != task.slots.account and (task.id in self.touched or task.order or task.slots.names_order):
+            return False
         if slots.order is not None and slots.order in (task.order, task.slots.order):
             return True
         return task == self.asking and task.id not in self.touched and (not slots.names_order or task.order is None)
@@ -93,7 +133,7 @@ class Agenda:
         if task is None or question is None:
             self._remark("unclear")
             return
-        self.intents.append(task.intent)
+        self.intents.append(_reported(task))
         earlier, later, self.items = task.slots, command.slots, ()
         for other in list(self.tasks.values()):
             if other != task and other.intent == task.intent and later.order and other.slots.order == later.order:
@@ -105,19 +145,46 @@ class Agenda:
             later = later.model_copy(update={"described": OrderFilter.model_validate(narrower)})
         if later.items and not later.names_order and question.about == "order":
             earlier = earlier.model_copy(update={"order": None, "described": None})
-        self._put(task, earlier.then(later, add=command.add or question.about in ("item", "quantity")))
+        self._put(task, earlier.then(later, add=command.add or question.about in ("item", "quantity", "variant")))
+
+    def _choose(self, number: int) -> None:
+        options = self._memory.question.options if self._memory.question else ()
+        if number <= len(options):
+            self._update(Update(slots=options[number - 1].slots, add=True))
+        else:
+            self._remark("unclear")
+
+    def _identify(self, command: Identify) -> None:
+        if self._party.signed_in:
+            return
+        given = command.model_dump(include=set(Claims.model_fields), exclude_defaults=True)
+        kept = self.claims.model_dump(exclude={"email", "phone"} if command.email or command.phone else None)
+        self.claims, self.proof = Claims(**kept | given), command
+        waiting = [task for task in self.tasks.values() if self._services.needs[task.intent] != "nobody"]
+        if not waiting:
+            self._start(Start(intent="order_status"))
+        for task in (task for task in waiting if task.id not in self.touched):
+            self.intents.append(_reported(task))
+            self.touched.append(task.id)
 
     def _put(self, task: Task, slots: Slots) -> None:
-        order = None if slots.names_order else task.order
+        order = None if slots.names_order or slots.account else task.order
         self.tasks[task.id] = task.model_copy(update={"slots": slots, "order": order})
         self.touched.append(task.id)
 
     def _confirm(self) -> None:
         task, question = self.asking, self._memory.question
+        if task and question and question.about == "offer":
+            self.intents.append(task.intent)
+            self._put(task, task.slots.without(HandoffSlots))
+            return
+        if task and question and len(question.options) == 1 and task.id not in self.touched:
+            self._choose(1)
+            return
         if task is None or question is None or question.proposal is None:
             self._remark("agree")
             return
-        self.intents.insert(0, task.intent)
+        self.intents.insert(0, _reported(task))
         patience = timedelta(minutes=self._services.policy.confirmation.expires_after_minutes)
         if self._services.clock() - question.asked_at > patience:
             self.notes.append(Note(code="confirmation_expired"))
@@ -127,7 +194,7 @@ class Agenda:
 
     def _decline(self) -> None:
         if task := self.asking:
-            self.intents.append(task.intent)
+            self.intents.append(_reported(task))
             self._call_off(task)
         else:
             self.notes.append(Note(code="nothing_to_decline"))
@@ -138,49 +205,27 @@ class Agenda:
         self.notes.append(Note(code="called_off", facts=facts))
 
     def _drop(self, command: Drop, *, alone: bool) -> None:
-        def meant(intent: str, order: str | None) -> bool:
-            return command.intent in (None, intent) and command.order in (None, order)
-
         self.focus = command.order or self.focus
-        tasks = [
-            t for t in self.tasks.values() if t.id not in self.touched and meant(t.intent, t.order or t.slots.order)
-        ]
+        tasks = [task for task in self.tasks.values() if task.id not in self.touched]
+        tasks = [task for task in tasks if means(command, task.intent, task.order or task.slots.order)]
+        if self._asking_about is None:
+            tasks = [task for task in tasks if not task.slots.offer]
+        if (again := self.asking) and again.intent == "withdraw_request" and (command.intent or command.order):
+            self._remark("agree")  # "yes, cancel the return" is no refusal of the withdrawal
+            return
         for task in tasks if command.everything else tasks[:1]:
             self._call_off(task)
         if tasks:
             return
-        if self._customer is None:
+        if self._party.customer is None:
             self._decline()
             return
-        waiting = [a for a in self._services.ledger.waiting_for(self._customer) if meant(a.capability, a.order_id)]
-        if waiting and command.tentative:
-            self.notes += [note_on(action, "still_waiting") for action in waiting]
-        elif not command.everything and len({a.order_id for a in waiting}) > 1:
-            self.notes.append(Note(code="withdraw_which", facts={"orders": [a.order_id for a in waiting]}))
-        elif waiting:
-            self._withdraw(waiting if command.everything else waiting[-1:])
-        elif alone:
-            self.notes.append(self._nothing_to_drop(command))
-
-    def _withdraw(self, actions: list[Action]) -> None:
-        for action in actions:
-            if self._services.writes.withdraw(action):
-                self.withdrawn.append(action.id)
-                self.notes.append(note_on(action, "withdrawn"))
-
-    def _nothing_to_drop(self, command: Drop) -> Note:
-        """Saying "fine, it stays as it is" would be a lie about a change that has been made."""
-        earlier = self._services.ledger.on_order(self.focus) if self.focus else []
-        for action in reversed(earlier):
-            made = action.customer == self._customer and action.status in ("approved", "started", "unknown", "done")
-            if made and command.intent in (None, action.capability):
-                return note_on(action, "too_late_to_withdraw")
-        return Note(code="nothing_to_decline")
+        undoing = undo(command, self.focus, self._party, self._services, alone=alone)
+        self.notes += undoing.notes
+        self.withdrawn += undoing.withdrawn
+        if undoing.start:
+            self._start(undoing.start)
 
     def _remark(self, kind: str) -> None:
-        self.intents.append("smalltalk" if kind in _SMALL_TALK else kind)
-        self.notes.append(Note(code=kind, facts={"asking": self._asking_about}))
-
-
-def note_on(action: Action, code: str) -> Note:
-    return Note(code=code, facts={"order": action.order_id, "kind": action.proposal.terms.change.kind})
+        self.intents.append("smalltalk" if kind in _SMALL_TALK else "change_items" if kind == "add_items" else kind)
+        self.notes.append(Note(code=kind, facts={"asking": self._asking_about, "name": self.profile.name}))

@@ -2,33 +2,18 @@
 
 from typing import Literal
 
-from aftercart.domain.changes import Cancel, Intercept
+from aftercart.domain.changes import Cancel, CancelItems, Intercept
+from aftercart.nodes.choose_items import choose_items
 from aftercart.nodes.commit import propose
 from aftercart.nodes.find_order import Prefers
-from aftercart.nodes.outcomes import finish
+from aftercart.nodes.outcomes import ask, finish
 from aftercart.nodes.services import Changes, Services
 from aftercart.state.commands import Start
-from aftercart.state.outcomes import Note
+from aftercart.state.outcomes import Ask, Note, Option
 from aftercart.state.slots import Slots
 from aftercart.state.tasks import CancelState
 
 PREFERS = Prefers("cancel_order", (("pending", "processing", "shipped"),))
-
-
-def check_whole_order(state: CancelState, services: Services) -> Changes:
-    """An order is cancelled whole or not at all, and somebody who named part of it must hear that."""
-    order = state.the_order
-    if order.stage in ("delivered", "cancelled"):
-        return {}
-    if any(map(order.items_called, state.except_items)):
-        return finish(state, "refused", "whole_order_only", {"keeping": True})
-    named = [pick.name for pick in state.items if order.items_called(pick.name)]
-    fewer = any(
-        p.quantity not in (None, "all", item.quantity) for p in state.items for item in order.items_called(p.name)
-    )
-    if named and (fewer or not order.is_covered_by(named)):
-        return {"notes": (Note(code="whole_order_only", facts={"order": order.id, "keeping": False}),)}
-    return {}
 
 
 def route_stage(state: CancelState) -> Literal["stop", "not shipped", "shipped", "delivered"]:
@@ -38,20 +23,51 @@ def route_stage(state: CancelState) -> Literal["stop", "not shipped", "shipped",
     return stage if stage in ("shipped", "delivered") else "not shipped"
 
 
+def choose_scope(state: CancelState, services: Services) -> Changes:
+    """No lines means the whole order. Somebody who named a part that cannot go by itself must hear that."""
+    order = state.the_order
+    if not (state.items or state.except_items):
+        return {"lines": ()}
+    if "outcome" in (chosen := choose_items("cancel_items", state, services)):
+        return chosen
+    if sum(line.quantity for line in chosen["lines"]) == sum(item.quantity for item in order.items):
+        return {"lines": ()}
+    if order.stage != "shipped" and services.policy.cancel.single_items:
+        return chosen
+    if state.except_items:
+        return finish(state, "refused", "whole_order_only", {"keeping": True})
+    return {"lines": (), "notes": (Note(code="whole_order_only", facts={"order": order.id, "keeping": False}),)}
+
+
+def ask_reason(state: CancelState, services: Services) -> Changes:
+    """Only where the policy lists the reasons that it accepts."""
+    reasons = services.policy.cancel.reasons
+    given = [reason for reason in reasons if reason.lower() == (state.reason or "").lower()]
+    if given or not reasons:
+        return {"reason": given[0] if given else None}
+    options = tuple(Option(name=reason, slots=Slots(reason=reason)) for reason in reasons)
+    return ask(state, "which_reason", Ask(about="reason", options=options), reasons=reasons, refused=bool(state.reason))
+
+
+def route_scope(state: CancelState) -> Literal["stop", "all of it", "some items"]:
+    return "stop" if state.outcome else "some items" if state.lines else "all of it"
+
+
 def propose_cancellation(state: CancelState, services: Services) -> Changes:
-    return propose(Cancel(order=state.the_order.id), state, services)
+    return propose(Cancel(order=state.the_order.id, reason=state.reason), state, services)
+
+
+def propose_fewer_items(state: CancelState, services: Services) -> Changes:
+    return propose(CancelItems(order=state.the_order.id, lines=state.lines, reason=state.reason), state, services)
 
 
 def propose_intercept(state: CancelState, services: Services) -> Changes:
-    order = state.the_order
-    changes = propose(Intercept(order=order.id), state, services)
+    order, scope = state.the_order, choose_scope(state, services)
+    if "outcome" in scope:
+        return scope
     on_the_road = [parcel for parcel in state.parcels if parcel.status != "delivered"]
-    return changes | {
-        "notes": (
-            *state.notes,
-            Note(code="already_shipped", facts={"order": order.id, "parcels": on_the_road}),
-        )
-    }
+    notes = (*scope.get("notes", ()), Note(code="already_shipped", facts={"order": order.id, "parcels": on_the_road}))
+    return propose(Intercept(order=order.id), state, services) | {"notes": notes}
 
 
 def offer_return(state: CancelState, services: Services) -> Changes:

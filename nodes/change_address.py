@@ -1,19 +1,38 @@
 """Steps of `change_address`."""
 
-from aftercart.domain.addresses import PLACE, AddressPatch
-from aftercart.domain.changes import Readdress
+from typing import Literal
+
+from aftercart.domain.addresses import PLACE, Address, AddressPatch
+from aftercart.domain.changes import DefaultAddress, Readdress
 from aftercart.nodes.commit import propose
-from aftercart.nodes.find_order import Prefers
-from aftercart.nodes.outcomes import ask
+from aftercart.nodes.find_order import SIGN_IN, Prefers
+from aftercart.nodes.outcomes import FRESH, ask, finish
 from aftercart.nodes.services import Changes, Services
 from aftercart.state.outcomes import Ask, Note
 from aftercart.state.tasks import AddressState
+from aftercart.tools.reads import get_account
 
 PREFERS = Prefers("change_address", (("pending",),))
 
 
+def route_whose(state: AddressState) -> Literal["an order's address", "the default address", "confirmed earlier"]:
+    return "confirmed earlier" if state.action else "the default address" if state.account else "an order's address"
+
+
+def find_account(state: AddressState, services: Services) -> Changes:
+    if state.customer is None:
+        return FRESH | {"outcome": SIGN_IN}
+    if (account := services.tools.call(get_account, state.customer).customer) is None:
+        return FRESH | finish(state.model_copy(update=FRESH), "refused", "no_account")
+    return FRESH | {"old_address": account.address or Address(name=account.name, phone=account.phone)}
+
+
 def complete_address(state: AddressState, services: Services) -> Changes:
-    old, patch = state.the_order.address, state.address or AddressPatch()
+    old, patch = state.found.address if state.found else state.old_address or Address(), state.address or AddressPatch()
+    if state.use_default and state.found:
+        account = services.tools.call(get_account, state.found.customer).customer
+        if account and account.address:
+            return {"new_address": account.address}
     given = patch.given()
     if not given.keys() - {"same_area"}:
         return ask(state, "ask_address", Ask(about="address"), address=old)
@@ -31,8 +50,14 @@ def complete_address(state: AddressState, services: Services) -> Changes:
 
 
 def propose_address(state: AddressState, services: Services) -> Changes:
-    assert state.new_address is not None, "complete_address runs first"
-    changes = propose(Readdress(order=state.the_order.id, address=state.new_address), state, services)
-    waiting = [action.proposal.terms.change for action in services.writes.case(state.the_order).unfinished]
-    replaced = [change.address for change in waiting if isinstance(change, Readdress)] if "proposal" in changes else []
-    return changes | {"notes": [Note(code="replaces_waiting", facts={"address": address}) for address in replaced]}
+    assert state.new_address is not None and state.customer is not None, "complete_address runs first"
+    change = (
+        Readdress(order=state.found.id, address=state.new_address)
+        if state.found
+        else DefaultAddress(customer=state.customer, address=state.new_address)
+    )
+    changes = propose(change, state, services)
+    waiting = [a.terms.change for a in services.ledger.on(*change.subject) if a.status == "waiting"]
+    replaced = [other.address for other in waiting if isinstance(other, Readdress | DefaultAddress)]
+    notes = [Note(code="replaces_waiting", facts={"address": address}) for address in replaced]
+    return changes | {"notes": notes if "proposal" in changes else []}

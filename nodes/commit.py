@@ -1,14 +1,18 @@
 """Confirm, approve, execute: the steps that every change goes through."""
 
+from contextlib import suppress
 from typing import Any, Literal
 
 from langgraph.types import interrupt
 
 from aftercart.domain.actions import Action, ActionStatus
-from aftercart.domain.changes import Change, ChangeKind, Proposal, Refusal, Return
+from aftercart.domain.changes import Change, Claim, OnLines, OnOrder
+from aftercart.domain.terms import Proposal, Refusal, Terms
+from aftercart.errors import InvalidInput
 from aftercart.nodes.outcomes import finish, refuse
 from aftercart.nodes.services import Changes, Services, conversation_id
-from aftercart.policy.rules import judge, obstacle
+from aftercart.policy.obstacles import obstacle
+from aftercart.policy.rules import judge
 from aftercart.state.approvals import Approval, Resume
 from aftercart.state.outcomes import Ask, Choice, Note, Outcome
 from aftercart.state.tasks import ChangeState
@@ -19,19 +23,27 @@ def route_entry(state: ChangeState) -> Literal["new request", "confirmed earlier
     return "confirmed earlier" if state.action else "new request"
 
 
-def check_allowed(kind: ChangeKind, state: ChangeState, services: Services) -> Changes:
+def check_allowed(kind: str, state: ChangeState, services: Services) -> Changes:
     refusal = obstacle(kind, services.writes.case(state.the_order))
     return refuse(state, refusal) if refusal else {}
 
 
 def propose(change: Change, state: ChangeState, services: Services) -> Changes:
-    verdict = judge(change, services.writes.case(state.the_order))
+    """Put terms to a change. The graph goes on to read them back, or ends in the refusal."""
+    assert state.customer is not None, "a guest is turned away before anything is proposed"
+    if isinstance(change, OnOrder):
+        verdict = judge(change, services.writes.case(state.the_order))
+    else:
+        verdict = services.writes.judge(change, state.customer)
     if isinstance(verdict, Refusal):
-        return refuse(state, verdict)
-    if paid_by := {refund.method for refund in verdict.terms.refunds}:
-        methods = services.tools.call(payment_methods, verdict.customer).methods
-        verdict = verdict.model_copy(update={"method_labels": {m.id: m.label for m in methods if m.id in paid_by}})
-    return {"proposal": verdict}
+        return refuse(state, verdict.model_copy(update={"facts": {"order": change.subject[1]} | verdict.facts}))
+    return {"proposal": labelled(verdict, services)}
+
+
+def labelled(proposal: Proposal, services: Services) -> Proposal:
+    used = {transfer.method for transfer in (*proposal.terms.refunds, *proposal.terms.charges)}
+    methods = services.tools.call(payment_methods, proposal.customer).methods if used else ()
+    return proposal.model_copy(update={"method_labels": {m.id: m.label for m in methods if m.id in used}})
 
 
 def route_proposal(state: ChangeState) -> Literal["refused", "not confirmed", "confirmed"]:
@@ -41,19 +53,24 @@ def route_proposal(state: ChangeState) -> Literal["refused", "not confirmed", "c
 
 
 def ask_to_confirm(state: ChangeState, services: Services) -> Changes:
-    proposal, order = state.the_proposal, state.the_order
-    change = proposal.terms.change
-    counts = {line.item: line.quantity for line in (change.lines if isinstance(change, Return) else ())}
-    counts = counts or {item.id: item.quantity for item in order.items}
-    choices = tuple(Choice(id=item, name=order.item(item).description, quantity=n) for item, n in counts.items())
-    question = Ask(about="confirmation", proposal=proposal.id, kind=change.kind, items=choices)
+    proposal, items = state.the_proposal, state.found.items if state.found else ()
+    change, kind = proposal.terms.change, proposal.terms.kind
+    counts = {line.item: line.quantity for line in change.lines} if isinstance(change, OnLines) else None
+    choices = tuple(
+        Choice(id=item.id, name=item.description, quantity=counts[item.id] if counts else item.quantity)
+        for item in items
+        if counts is None or item.id in counts
+    )
+    question = Ask(about="confirmation", proposal=proposal.id, kind=kind, items=choices)
     notes = (Note(code="terms_changed"), *state.notes) if state.confirmed else state.notes
-    return finish(state, "confirm", f"confirm_{change.kind}", proposal_facts(proposal), ask=question, notes=notes)
+    return finish(state, "confirm", f"confirm_{kind}", proposal_facts(proposal), ask=question, notes=notes)
 
 
 def submit(capability: str, state: ChangeState, services: Services) -> Changes:
     result = services.writes.submit(state.the_proposal, conversation_id(), capability)
-    return refuse(state, result) if isinstance(result, Refusal) else {"record": result}
+    if isinstance(result, Refusal):
+        return finish(state, "refused", result.code, proposal_facts(state.the_proposal) | result.facts)
+    return {"record": result}
 
 
 def load_action(state: ChangeState, services: Services) -> Changes:
@@ -77,7 +94,8 @@ def await_approval(state: ChangeState, services: Services) -> Changes:
     action = state.the_record
     resume = interrupt(approval_of(action, services).interrupt_value(), response_schema=Resume)
     if (decision := resume.decisions[0]).id in (None, action.id):
-        services.writes.decide(services.writes.reload(action), decision)
+        with suppress(InvalidInput):  # an amount that cannot be granted leaves it open, to pause again
+            services.writes.decide(services.writes.reload(action), decision)
     return {"record": services.writes.reload(action)}
 
 
@@ -91,20 +109,25 @@ def execute(state: ChangeState, services: Services) -> Changes:
 
 def report(state: ChangeState, services: Services) -> Changes:
     action = state.the_record
-    facts = proposal_facts(action.proposal) | {"note": action.note, "by_staff": action.decided_by is not None}
+    facts = proposal_facts(action.proposal, action.terms) | {"note": action.note, "by_staff": bool(action.decided_by)}
     facts["return_address"] = services.policy.returns.address
     status, code = _ENDINGS[action.status]
-    if action.receipt:
-        code = f"done_{facts['kind']}"
-        facts |= {"reference": action.receipt.reference, "address": action.receipt.address or facts["address"]}
-        facts["refunds"] = [dict(r, label=action.proposal.method_labels.get(r.method)) for r in action.receipt.refunds]
+    if receipt := action.receipt:
+        code = f"done_{action.kind}"
+        facts |= {
+            "reference": receipt.reference or facts.get("reference"),
+            "address": receipt.address or facts["address"],
+        }
+        facts |= _money(action.proposal, action.terms.model_copy(update={"refunds": receipt.refunds}))
     told = Note(code=code, facts=facts)
     notes: tuple[Note, ...] = ()
     if action.failure:
         notes, told = (told,), Note(code=action.failure.code, facts=facts | action.failure.facts)
     ended = None if action.status in ("waiting", "approved") else action.status
-    outcome = Outcome(**dict(told), status=status, notes=notes, order=action.order_id, action=action.id, ended=ended)
-    return {"outcome": outcome}
+    parts: dict[str, Any] = {"notes": notes, "action": action.id, "ended": ended}
+    parts["order"] = action.order_id if action.target == "order" else None
+    parts["hand_off"] = "unknown_write" if code == "result_unknown" else None
+    return {"outcome": Outcome(**dict(told), status=status, **parts)}
 
 
 _ENDINGS: dict[ActionStatus, tuple[Any, str]] = {
@@ -120,22 +143,34 @@ _ENDINGS: dict[ActionStatus, tuple[Any, str]] = {
 }
 
 
-def proposal_facts(proposal: Proposal) -> dict[str, Any]:
-    terms = proposal.terms
-    return {
-        "order": proposal.order_id,
-        "kind": terms.change.kind,
-        "currency": terms.currency,
-        "goods": terms.goods,
-        "refunds": [dict(refund, label=proposal.method_labels.get(refund.method)) for refund in terms.refunds],
-        "address": getattr(terms.change, "address", None),
-        "old_address": terms.old_address,
-        "approval": proposal.approval,
-        "shared_out": terms.amount != sum(goods.price * goods.quantity for goods in terms.goods),
-    }
+def proposal_facts(proposal: Proposal, granted: Terms | None = None) -> dict[str, Any]:
+    terms, change = granted or proposal.terms, proposal.terms.change
+    return (
+        _money(proposal, terms)
+        | terms.facts
+        | {
+            "order": proposal.subject[1],
+            "kind": terms.kind,
+            "currency": terms.currency,
+            "goods": terms.goods,
+            "address": getattr(change, "address", None),
+            "old_address": terms.old_address,
+            "approval": proposal.approval,
+            "shared_out": proposal.terms.amount != sum(goods.price * goods.quantity for goods in terms.goods),
+            "asked": proposal.terms.amount if terms.amount < proposal.terms.amount else None,
+            "why": getattr(change, "reason", None),
+            "claim": {"problem": change.problem, "words": change.words} if isinstance(change, Claim) else None,
+            "last": "last" in terms.facts,
+        }
+    )
+
+
+def _money(proposal: Proposal, terms: Terms) -> dict[str, Any]:
+    moves = {"refunds": terms.refunds, "charges": terms.charges}
+    return {name: [dict(m, label=proposal.method_labels.get(m.method)) for m in these] for name, these in moves.items()}
 
 
 def approval_of(action: Action, services: Services) -> Approval:
     return Approval.of(
-        action, services.wording.say("en", Note(code="for_staff", facts=proposal_facts(action.proposal)))
+        action, services.wording.say("en", Note(code="for_staff", facts=proposal_facts(action.proposal, action.terms)))
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 from aftercart.domain.orders import Order, Status
 from aftercart.domain.search import OrderFilter
-from aftercart.nodes.outcomes import order_facts
+from aftercart.nodes.outcomes import FRESH, order_facts
 from aftercart.nodes.services import Changes, Services
 from aftercart.state.commands import Start
 from aftercart.state.outcomes import Ask, Outcome
@@ -16,6 +16,7 @@ from aftercart.tools.reads import Orders, get_order, list_orders
 from aftercart.tools.tool import ToolError
 
 LISTED = 8
+SIGN_IN = Outcome(status="ask", code="sign_in", ask=Ask(about="customer"))
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,27 @@ class Prefers:
 
 
 def find_order(prefers: Prefers, state: TaskState, services: Services) -> Changes:
-    # In Studio a capability's thread keeps the last run's state.
-    fresh: Changes = {"found": None, "guessed": False, "notes": (), "outcome": None}
     if state.customer is None:
-        return fresh | {"outcome": Outcome(status="ask", code="sign_in", ask=Ask(about="customer"))}
-    return fresh | _Search(prefers, state, state.customer, services).run()
+        return FRESH | {"outcome": SIGN_IN}
+    found = _Search(prefers, state, state.customer, services).run()
+    return FRESH | found | ({"found": as_seen(found["found"], masked=state.masked)} if "found" in found else {})
+
+
+def own_order(services: Services, customer: str, order_id: str) -> Order | None:
+    try:
+        return services.tools.call(get_order, customer, order_id=order_id)
+    except ToolError as error:
+        if error.code != "not_found":
+            raise
+        return None
+
+
+def slots_in(state: TaskState) -> Slots:
+    return Slots.model_validate(state.model_dump(include=set(Slots.model_fields)))
+
+
+def as_seen(order: Order, *, masked: bool) -> Order:
+    return order.model_copy(update={"address": order.address.masked()}) if masked else order
 
 
 @dataclass(frozen=True)
@@ -101,7 +118,7 @@ class _Search:
             return {"outcome": self.listing("done", "order_list", matches)}
         if not self.state.every_order or matches.more:
             return self.ask("which_order", matches)
-        rest = Slots.model_validate(self.state.model_dump(include=set(Slots.model_fields))).without(OrderSlots)
+        rest = slots_in(self.state).without(OrderSlots)
         each = [
             Start(intent=self.prefers.intent, slots=rest.model_copy(update={"order": o.id})) for o in matches.orders
         ]
@@ -133,15 +150,12 @@ class _Search:
         ) and self.prefers.usable(order, self.services)
 
     def read(self, wanted: OrderFilter) -> Orders:
+        if self.state.only_order:
+            return Orders(orders=(), more=False)
         return self.services.tools.call(list_orders, self.customer, **wanted.model_dump(), limit=LISTED)
 
     def get(self, order_id: str) -> Order | None:
-        try:
-            return self.services.tools.call(get_order, self.customer, order_id=order_id)
-        except ToolError as error:
-            if error.code != "not_found":
-                raise
-            return None
+        return own_order(self.services, self.customer, order_id)
 
     def ask(self, code: str, options: Orders, **facts: Any) -> Changes:
         return {"outcome": self.listing("ask", code, options, **facts).model_copy(update={"ask": Ask(about="order")})}

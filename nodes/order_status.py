@@ -4,20 +4,18 @@ from aftercart.domain.tracking import Parcel
 from aftercart.nodes.find_order import Prefers
 from aftercart.nodes.outcomes import finish, order_facts
 from aftercart.nodes.services import Changes, Services
-from aftercart.policy.rules import goods
+from aftercart.policy.closing import goods_of
 from aftercart.state.tasks import TaskState
 
 PREFERS = Prefers("order_status", (("pending", "processing", "shipped"),), lists=True)
 
 
 def describe_order(state: TaskState, services: Services) -> Changes:
-    order = state.the_order
+    order, case = state.the_order, services.writes.case(state.the_order)
     requests = [
-        dict(request, goods=[goods(order.item(line.item), line.quantity) for line in request.items])
-        for request in order.requests
-        if request.status != "withdrawn"
+        dict(request, goods=goods_of(request, case)) for request in order.requests if request.status != "withdrawn"
     ]
-    with_staff = [action.proposal.terms.change.kind for action in services.writes.case(order).unfinished]
+    with_staff = [action.kind for action in case.unfinished]
     details = {
         "address": order.address,
         "refunded": order.refunded,

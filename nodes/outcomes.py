@@ -2,11 +2,17 @@
 
 from typing import Any, Literal
 
-from aftercart.domain.changes import Refusal
 from aftercart.domain.orders import Order
+from aftercart.domain.terms import Refusal
 from aftercart.nodes.services import Changes
 from aftercart.state.outcomes import Ask, Outcome
 from aftercart.state.tasks import TaskState
+
+_STAFF_MAY_HELP = ("no_variants", "no_other_method", "already_returning", "request_closed", "nothing_to_refund")
+"""Refusals that come from what the agent cannot do, not from the shop's rules."""
+
+FRESH: Changes = {"found": None, "guessed": False, "notes": (), "outcome": None}
+"""For a graph's first node: in Studio a capability's thread keeps the last run's state."""
 
 
 def order_facts(order: Order) -> dict[str, Any]:
@@ -26,14 +32,15 @@ def finish(
     state: TaskState,
     status: Literal["ask", "confirm", "done", "refused", "redirect"],
     code: str,
-    facts: dict[str, Any],
+    facts: dict[str, Any] | None = None,
     **parts: Any,
 ) -> Changes:
-    """An outcome about the order that was found, after whatever was noted on the way."""
-    order = state.the_order
-    about = {"order": order.id, "currency": order.currency}
+    """An outcome, about the order if one was found, after whatever was noted on the way."""
+    order = state.found
+    about = {"order": order.id, "currency": order.currency} if order else {"order": None}
     parts.setdefault("notes", state.notes)
-    return {"outcome": Outcome(status=status, code=code, facts=about | facts, order=order.id, **parts)}
+    parts.setdefault("offers_staff", code in _STAFF_MAY_HELP)
+    return {"outcome": Outcome(status=status, code=code, facts=about | (facts or {}), order=about["order"], **parts)}
 
 
 def refuse(state: TaskState, refusal: Refusal) -> Changes:

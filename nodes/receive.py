@@ -7,9 +7,12 @@ from langchain_core.messages import HumanMessage, RemoveMessage
 from langgraph.runtime import get_runtime
 
 from aftercart.nodes.services import Changes, Services, conversation_id
+from aftercart.state.commands import Reading
 from aftercart.state.memory import Memory
 from aftercart.state.outcomes import Note
 from aftercart.state.router import RouterContext, RouterState, Work
+from aftercart.store.tickets import Ticket
+from aftercart.understanding.local.personal import wants_assistant
 
 MAX_MESSAGE = 4000
 
@@ -22,14 +25,23 @@ def receive(state: RouterState, services: Services) -> Changes:
     head = services.conversations.head(conversation)
     # If the last reply and the checkpoint disagree, a worker died between them, and a yes could bind to a
     # proposal that is not the one the customer last saw.
-    memory = state.memory if state.memory.last_turn == head.last_turn else Memory(last_turn=head.last_turn)
+    memory = (
+        state.memory
+        if state.memory.last_turn == head.last_turn
+        else Memory(last_turn=head.last_turn, summary=state.memory.summary)
+    )
     # Inputs are cleared, or the checkpoint would supply them again on a later run.
-    changes: Changes = {"customer": None, "message_id": None, "wake": False, "turn": None}
-    changes["memory"] = memory.but(language=head.language)
+    changes: Changes = {"customer": None, "message_id": None, "wake": False, "commands": (), "turn": None}
+    changes["memory"] = memory = memory.but(language=head.language)
+    changes["guest_of"] = head.guest_of
+    if ticket := services.tickets.holding(conversation):
+        changes["memory"] = memory = memory.but(agenda=(), question=None)
     last = state.messages[-1] if state.messages else None
     if state.wake:
-        owner = head.customer or next((action.customer for action in services.ledger.untold(conversation)), None)
-        return changes | {"owner": owner, "work": Work()}
+        # A worker may have died before the conversation was first recorded.
+        untold = next((action.customer for action in services.ledger.untold(conversation)), None)
+        guest_of = head.guest_of or (None if head.customer else untold)
+        return changes | {"owner": head.customer, "guest_of": guest_of, "work": Work()}
     context = get_runtime(RouterContext).context
     customer = (context.customer if context else None) or state.customer or None
     head.admit(customer)
@@ -37,16 +49,28 @@ def receive(state: RouterState, services: Services) -> Changes:
         repeated = [RemoveMessage(last.id)] if isinstance(last, HumanMessage) and last.id else []
         return changes | {"owner": customer, "work": Work(repeated=True), "turn": answer, "messages": repeated}
     text = last.text if isinstance(last, HumanMessage) else ""
-    work = Work(text=text, message_id=state.message_id, readable=True)
-    if problem := _problem(text):
+    work = Work(text=text, message_id=state.message_id, readable=True, profile=services.profiles.get(customer))
+    work = work.but(reading=Reading(commands=() if ticket or unreadable(text) else state.commands))
+    if head.last_turn is None:
+        changes["memory"] = memory.but(language=work.profile.language)
+    if problem := unreadable(text):
         notice = Note(code=f"message_{problem}", facts={"limit": MAX_MESSAGE})
         work = work.but(text=f"[{problem.replace('_', ' ')}]", readable=False, told=(notice,))
         if isinstance(last, HumanMessage):
             changes["messages"] = [HumanMessage(work.text, id=last.id)]
+    elif ticket:
+        work = work.but(readable=False, intents=("human_agent",), told=_while_held(ticket, text, services))
     return changes | {"owner": customer, "work": work}
 
 
-def _problem(text: str) -> str | None:
+def _while_held(ticket: Ticket, text: str, services: Services) -> tuple[Note, ...]:
+    """The message is for staff and is not read. Until one of them has written, the customer hears that it arrived."""
+    if wants_assistant(text) and services.tickets.close(ticket, services.clock(), "the customer"):
+        return (Note(code="taken_back", facts={"ticket": ticket.id}),)
+    return () if ticket.taken_by else (Note(code="with_staff", facts={"ticket": ticket.id}),)
+
+
+def unreadable(text: str) -> str | None:
     if _NOT_TEXT.search(text, 0, MAX_MESSAGE):
         return "not_text"
     if len(text) > MAX_MESSAGE:
@@ -55,4 +79,4 @@ def _problem(text: str) -> str | None:
 
 
 def route_message(state: RouterState) -> Literal["readable", "nothing to read"]:
-    return "readable" if state.work.readable else "nothing to read"
+    return "readable" if state.work.readable and not state.work.reading.commands else "nothing to read"

@@ -5,7 +5,7 @@ from uuid import uuid4
 from langchain_core.messages import AIMessage
 
 from aftercart.domain.actions import Action
-from aftercart.nodes.agenda import note_on
+from aftercart.nodes.second_thoughts import note_on
 from aftercart.nodes.services import Changes, Services, conversation_id
 from aftercart.state.outcomes import Note
 from aftercart.state.router import Job, RouterState, Work
@@ -19,16 +19,20 @@ _SAYS_LITTLE = ("agree", "hesitate", "pause", "remark", "unclear", "out_of_scope
 
 def reply(state: RouterState, services: Services) -> Changes:
     work, memory, conversation = state.work, state.memory, conversation_id()
-    waiting = [a for a in services.ledger.untold(conversation) if a.status == "waiting" and a.customer == state.owner]
+    waiting = [
+        a for a in services.ledger.untold(conversation) if a.status == "waiting" and a.customer == state.acting_for
+    ]
+    waiting = [action for action in waiting if action.capability in services.capabilities]
     # A new message drops a pending interrupt, so every turn ends by pausing again on the oldest approval.
     pause = Work(queue=tuple(Job(intent=a.capability, action=a.id, pause=True) for a in waiting[:1]))
     if work.text is None and not work.ended and not _first_word_of_delay(state, services):
         return {"work": pause}
-    text = services.wording.say(memory.language, *_notes(state, waiting))
+    held = services.tickets.holding(conversation) is not None
+    text = services.wording.say(memory.language, *_notes(state, waiting, held=held))
     asked = work.question and ("confirmation" if work.question.proposal else "answer")
     turn = Turn(
         text=text,
-        awaiting=asked or ("approval" if waiting else None),
+        awaiting="staff" if held else asked or ("approval" if waiting else None),
         intents=list(work.intents) or (["smalltalk" if work.readable else "unclear"] if work.text else []),
         understood_by=work.reading.by,
         usage=work.reading.usage,
@@ -39,12 +43,14 @@ def reply(state: RouterState, services: Services) -> Changes:
     heard = [] if work.text is None else [Message(role="customer", text=work.text, at=now)]
     services.conversations.record(
         conversation,
-        Head(state.owner, turn.trace_id, memory.language),
+        Head(state.owner, turn.trace_id, memory.language, state.guest_of),
         message_id=work.message_id,
-        said=[*heard, Message(role="agent", text=text, at=now)],
+        said=[*heard, *[Message(role="agent", text=text, at=now)] * bool(text)],
         document=turn.model_dump(mode="json"),
         told=work.ended,
     )
+    if state.owner and work.readable and memory.language != work.profile.language:
+        services.profiles.update(state.owner, lambda _: {"language": memory.language})
     # After two lookups, "it" is neither and "both" is these.
     shown = tuple(dict.fromkeys(note.facts["id"] for note in work.told if "id" in note.facts))
     if len(shown) > 1 and not work.question:
@@ -52,7 +58,7 @@ def reply(state: RouterState, services: Services) -> Changes:
     memory = memory.but(question=work.question, last_turn=turn.trace_id)
     # A repeated message keeps its first answer, even if there was news to record on the way.
     return {
-        "messages": [AIMessage(text)],
+        "messages": [AIMessage(text)] * bool(text),
         "turn": state.turn if work.repeated else turn,
         "memory": memory,
         "work": pause,
@@ -66,11 +72,15 @@ def _first_word_of_delay(state: RouterState, services: Services) -> bool:
     return any(services.wording.say(state.memory.language, note) not in last for note in delays)
 
 
-def _notes(state: RouterState, waiting: list[Action]) -> list[Note]:
+def _notes(state: RouterState, waiting: list[Action], *, held: bool) -> list[Note]:
     work = state.work
     notes = [note for note in work.told if not (work.ended and note.code == "agree")]
     if not work.question and notes and all(note.code in _SAYS_LITTLE for note in notes):
         notes += [note_on(action, "still_waiting") for action in waiting]
+    if held:
+        return notes
+    if state.memory.misses > 1 and any(note.code in ("unclear", "out_of_scope") for note in notes):
+        notes.append(Note(code="staff_hint"))
     if work.question:
         asked_before = state.memory.question is not None and state.memory.question.task == work.question.task
         if work.question.task not in work.touched and any({"order", "orders"} & note.facts.keys() for note in notes):

@@ -3,21 +3,28 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from langgraph.config import get_config
 
+from aftercart.connectors.senders import Sender
 from aftercart.errors import InvalidInput
+from aftercart.knowledge.base import Knowledge
 from aftercart.policy.model import Policy
 from aftercart.replies.wording import Wording
 from aftercart.store.conversations import Conversations
+from aftercart.store.guests import Guests
 from aftercart.store.ledger import Ledger
+from aftercart.store.profiles import Profiles
+from aftercart.store.tickets import Tickets
 from aftercart.tools.runtime import ToolRuntime
 from aftercart.tools.write_path import WritePath
 from aftercart.understanding.tiers import Tiers
 
 Changes = dict[str, Any]
 """The keys of the state that a node sets."""
+Needs = Literal["nobody", "order", "account"]
+"""How much of a customer a capability must be able to see. A guest can show a right to one order."""
 
 
 @dataclass(frozen=True)
@@ -26,12 +33,20 @@ class Services:
     writes: WritePath
     ledger: Ledger
     conversations: Conversations
+    tickets: Tickets
+    guests: Guests
+    profiles: Profiles
+    knowledge: Knowledge
+    senders: Mapping[str, Sender]
     policy: Policy
     clock: Callable[[], datetime]
     tiers: Tiers
     wording: Wording
     capabilities: Mapping[str, bool]
-    """Each capability's name, and whether it changes an order."""
+    """Each capability's name, and whether it changes anything."""
+    needs: Mapping[str, Needs]
+    plugins: Mapping[str, str]
+    """Those from other packages, each with its description."""
 
 
 def conversation_id() -> str:

@@ -6,8 +6,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from aftercart.domain.actions import Action
-from aftercart.domain.changes import ApprovalReason, ChangeKind
-from aftercart.domain.values import Value
+from aftercart.domain.terms import ApprovalReason
+from aftercart.domain.values import Money, Value
 
 MAX_NOTE = 1000
 
@@ -15,9 +15,10 @@ MAX_NOTE = 1000
 class Approval(Value):
     id: str
     order_id: str
+    """For a change that is not to an order, the id of the account or of the plug-in's record."""
     customer: str
     conversation: str
-    kind: ChangeKind
+    kind: str
     amount: int
     """What would go back, in minor units."""
     currency: str
@@ -28,10 +29,10 @@ class Approval(Value):
 
     @classmethod
     def of(cls, action: Action, description: str) -> "Approval":
-        terms = action.proposal.terms
+        terms = action.terms
         return cls(
             **action.model_dump(include=set(cls.model_fields)),
-            kind=terms.change.kind,
+            kind=terms.kind,
             amount=terms.amount,
             currency=terms.currency,
             reasons=action.proposal.approval,
@@ -46,9 +47,24 @@ class Approval(Value):
         }
 
 
+class OpenRequest(Value):
+    """A return, an exchange or an intercept whose goods staff are waiting for."""
+
+    reference: str
+    order_id: str
+    customer: str
+    kind: str
+    amount: int
+    """What goes back once they are received, in minor units."""
+    currency: str
+    description: str
+    requested_at: datetime | None
+
+
 class Decision(BaseModel):
     type: Literal["approve", "reject"]
     message: str | None = Field(default=None, max_length=MAX_NOTE, description="A note that the customer will read.")
+    amount: Money | None = Field(default=None, description="Approve only this much, in minor units.")
     by: str = Field(default="staff", pattern=r"\S", max_length=200, description="Who decided.")
     id: str | None = Field(default=None, description="The approval meant. If another is paused, it stays open.")
 

@@ -4,13 +4,23 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from aftercart.domain.values import OrderId, Value
+from aftercart.domain.values import OrderId, Text, Value
 from aftercart.state.slots import Slots
 
 MAX_COMMANDS = 12
 
 RemarkKind = Literal[
-    "greeting", "thanks", "goodbye", "help", "agree", "hesitate", "pause", "remark", "out_of_scope", "unclear"
+    "greeting",
+    "thanks",
+    "goodbye",
+    "help",
+    "agree",
+    "hesitate",
+    "pause",
+    "remark",
+    "add_items",
+    "out_of_scope",
+    "unclear",
 ]
 
 
@@ -28,6 +38,13 @@ class Update(Value):
     do: Literal["update"] = "update"
     slots: Slots = Slots()
     add: bool = False
+
+
+class Choose(Value):
+    """One of the options that the open question listed, counting from 1."""
+
+    do: Literal["choose"] = "choose"
+    option: int = Field(ge=1)
 
 
 class Confirm(Value):
@@ -48,9 +65,36 @@ class Drop(Value):
     do: Literal["drop"] = "drop"
     intent: str | None = None
     order: OrderId | None = None
+    items: tuple[Text, ...] = Field(default=(), max_length=50)
     everything: bool = False
     tentative: bool = False
     """Only asked about, so nothing is withdrawn from staff."""
+
+
+class Claims(Value):
+    """Who a guest says they are. Nothing is believed until `verify_guest` has checked it."""
+
+    email: Text = ""
+    phone: Text = ""
+    name: Text = ""
+    postal_code: Text = ""
+
+
+class Identify(Claims):
+    do: Literal["identify"] = "identify"
+    code: Text = ""
+    resend: bool = False
+
+
+class Remember(Value):
+    """Something to keep for later conversations, or a wish to see or clear what is kept."""
+
+    do: Literal["remember"] = "remember"
+    name: str | None = Field(default=None, min_length=1, max_length=40)
+    language: Literal["en", "zh"] | None = None
+    preference: str | None = Field(default=None, min_length=1, max_length=200)
+    recall: bool = False
+    forget: bool = False
 
 
 class Remark(Value):
@@ -60,7 +104,9 @@ class Remark(Value):
     kind: RemarkKind
 
 
-Command = Annotated[Start | Update | Confirm | Decline | Drop | Remark, Field(discriminator="do")]
+Command = Annotated[
+    Start | Update | Choose | Confirm | Decline | Drop | Identify | Remember | Remark, Field(discriminator="do")
+]
 
 
 class Usage(Value):
@@ -73,7 +119,7 @@ class Usage(Value):
 class Reading(Value):
     """One message, understood."""
 
-    commands: tuple[Command, ...] = ()
+    commands: tuple[Command, ...] = Field(default=(), max_length=MAX_COMMANDS)
     confidence: float = 1.0
     by: Literal["local", "llm"] = "local"
     language: Literal["en", "zh"] | None = None

@@ -4,10 +4,12 @@ from datetime import datetime
 
 from aftercart.domain.addresses import AddressPatch
 from aftercart.domain.values import Value
+from aftercart.state.commands import Claims
 from aftercart.state.outcomes import Ask
 from aftercart.state.slots import Slots
 
 MAX_TASKS = 12
+MAX_EVENTS = 10
 
 
 class Task(Value):
@@ -16,6 +18,16 @@ class Task(Value):
     slots: Slots = Slots()
     order: str | None = None
     """The order that its capability settled on."""
+    said: str = ""
+    """A guest's first words, to be read again once their order is known."""
+
+
+class Event(Value):
+    """How a request ended. The latest of these are the conversation's summary."""
+
+    intent: str
+    order: str | None = None
+    result: str
 
 
 class Question(Ask):
@@ -24,6 +36,8 @@ class Question(Ask):
     task: int
     code: str
     asked_at: datetime
+    gist: str = ""
+    """A digest of what was said, which shows when an answer has changed nothing."""
     ignored: int = 0
     doubted: bool = False
     """The customer has since hesitated, or asked something that went unanswered."""
@@ -41,6 +55,10 @@ class Memory(Value):
     last_intent: str | None = None
     refused: bool = False
     """The last request was refused, so "what about the other one?" asks for the same."""
+    summary: tuple[Event, ...] = ()
+    misses: int = 0
+    """Messages in a row that were not understood."""
+    claims: Claims = Claims()
     last_turn: str | None = None
     language: str = "en"
 

@@ -6,11 +6,27 @@ from pydantic import AfterValidator, Field
 from pydantic_core import to_jsonable_python
 
 from aftercart.domain.actions import ActionStatus
-from aftercart.domain.changes import ChangeKind
 from aftercart.domain.values import Value
 from aftercart.state.commands import Start
+from aftercart.state.slots import Slots
+from aftercart.store.tickets import Reason
 
-Asks = Literal["customer", "order", "items", "item", "quantity", "address", "confirmation"]
+Asks = Literal[
+    "customer",
+    "code",
+    "order",
+    "items",
+    "item",
+    "quantity",
+    "variant",
+    "method",
+    "reason",
+    "request",
+    "address",
+    "words",
+    "offer",
+    "confirmation",
+]
 
 
 class Note(Value):
@@ -27,18 +43,28 @@ class Choice(Value):
     """How many were proposed."""
 
 
+class Option(Value):
+    """A numbered answer, and what choosing it sets."""
+
+    name: str
+    slots: Slots
+
+
 class Ask(Value):
     """What a reply must settle, and what the customer was shown to settle it with."""
 
     about: Asks
     items: tuple[Choice, ...] = ()
+    options: tuple[Option, ...] = ()
     missing: tuple[str, ...] = ()
     proposal: str | None = None
-    kind: ChangeKind | None = None
+    kind: str | None = None
 
 
 class Outcome(Note):
-    status: Literal["ask", "confirm", "awaiting_approval", "done", "refused", "unknown", "redirect"]
+    status: Literal[
+        "ask", "confirm", "awaiting_approval", "done", "refused", "unknown", "redirect", "verified", "handed_off"
+    ]
     notes: tuple[Note, ...] = ()
     """Said first."""
     order: str | None = None
@@ -50,3 +76,6 @@ class Outcome(Note):
     """How the action ended, once that is what the reply tells."""
     then: tuple[Start, ...] = ()
     """The requests that take this one's place."""
+    offers_staff: bool = False
+    hand_off: Reason | None = None
+    """Staff are to take over, for this reason."""

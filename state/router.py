@@ -7,10 +7,12 @@ from langgraph.graph import add_messages
 from pydantic import BaseModel, Field
 
 from aftercart.domain.values import Value
-from aftercart.state.commands import Reading
+from aftercart.state.commands import Command, Identify, Reading
 from aftercart.state.memory import Memory, Question
 from aftercart.state.outcomes import Note, Outcome
 from aftercart.state.turns import Turn
+from aftercart.store.profiles import Profile
+from aftercart.store.tickets import Reason
 
 WINDOW = 10
 
@@ -32,6 +34,7 @@ class RouterContext(BaseModel):
 class RouterInput(RouterContext):
     messages: Messages = Field(default_factory=list)
     message_id: str | None = Field(default=None, description="The channel's id for the message.")
+    commands: tuple[Command, ...] = Field(default=(), description="What the message means, so that it is not read.")
     wake: bool = Field(default=False, description="Read no message; only settle what staff have decided.")
 
 
@@ -48,6 +51,9 @@ class Job(Value):
     confirmed: str | None = None
     action: str | None = None
     pause: bool = False
+    reason: Reason | None = None
+    """Why staff are to take over, when the customer did not ask."""
+    about: dict[str, Any] | None = None
 
 
 class Work(Value):
@@ -57,7 +63,11 @@ class Work(Value):
     message_id: str | None = None
     readable: bool = False
     repeated: bool = False
+    profile: Profile = Profile()
+    read_locally: bool = False
     reading: Reading = Reading()
+    proof: Identify = Identify()
+    misses_before: int = 0
     intents: tuple[str, ...] = ()
     queue: tuple[Job, ...] = ()
     told: tuple[Note, ...] = ()
@@ -73,6 +83,13 @@ class Work(Value):
 class RouterState(RouterInput, RouterOutput):
     owner: str | None = None
     """The customer, once the conversation is known to be theirs. Only this reaches a capability."""
+    guest_of: str | None = None
+    """The customer whose order a guest has identified. What that lets them see is in the guests' table."""
     memory: Memory = Memory()
     work: Work = Work()
     outcome: Outcome | None = None
+
+    @property
+    def acting_for(self) -> str | None:
+        """Whose confirmed changes this conversation is told about."""
+        return self.owner or self.guest_of

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from aftercart.domain.addresses import AddressPatch
+from aftercart.domain.changes import Problem
 from aftercart.domain.search import OrderFilter
 from aftercart.domain.values import OrderId, Quantity, Text, Value
 
@@ -12,6 +13,7 @@ from aftercart.domain.values import OrderId, Quantity, Text, Value
 class ItemPick(Value):
     name: Text = Field(min_length=1, description="An item's id, or words from its name and options.")
     quantity: Quantity | Literal["all"] | None = None
+    to: tuple[Text, ...] = Field(default=(), max_length=20, description="Options wanted instead, or a variant's id.")
 
 
 class OrderSlots(Value):
@@ -28,9 +30,27 @@ class ItemSlots(Value):
 
 class AddressSlots(Value):
     address: AddressPatch | None = None
+    account: bool = Field(default=False, description="The account's default address changes, and no order.")
+    use_default: bool = Field(default=False, description="The order is to go to the account's default address.")
 
 
-class Slots(OrderSlots, ItemSlots, AddressSlots):
+class WordSlots(Value):
+    words: Text = Field(default="", description="The customer's own words: a question, or what went wrong.")
+
+
+class DetailSlots(WordSlots):
+    to: tuple[Text, ...] = Field(default=(), max_length=20, description="Options wanted, for whichever item it is.")
+    method: Text | None = Field(default=None, description="A payment method: its id, or words from its name.")
+    reason: Text | None = Field(default=None, description="One of the policy's reasons for cancelling.")
+    problem: Problem | None = None
+    request: Text | None = Field(default=None, description="The reference of a return or an exchange.")
+
+
+class HandoffSlots(Value):
+    offer: bool = Field(default=False, description="Ask first, since they have not plainly asked for a person.")
+
+
+class Slots(OrderSlots, ItemSlots, AddressSlots, DetailSlots, HandoffSlots):
     def given(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True)
 
@@ -44,6 +64,12 @@ class Slots(OrderSlots, ItemSlots, AddressSlots):
     def then(self, later: "Slots", *, add: bool) -> "Slots":
         """These slots corrected by later ones. Newly named items replace the earlier ones, unless they `add`."""
         earlier = self.without(OrderSlots) if later.names_order else self
+        if later.names_order or later.account:
+            earlier = earlier.model_copy(update={"account": False})
+        if later.account:
+            earlier = earlier.without(OrderSlots)
+        if later.address or later.use_default:
+            earlier = earlier.model_copy(update={"use_default": False, "address": later.address and earlier.address})
         if later.all_items or (later.items and not add):
             earlier = earlier.without(ItemSlots)
         added = {pick.name for pick in later.items}

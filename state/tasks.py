@@ -1,14 +1,19 @@
 """The state of each capability's graph. Inputs are narrow, so that Studio's form shows only what matters."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict, Field
 
 from aftercart.domain.actions import Action
 from aftercart.domain.addresses import Address
-from aftercart.domain.changes import Proposal
 from aftercart.domain.orders import Line, Order
+from aftercart.domain.terms import Proposal
 from aftercart.domain.tracking import Parcel
+from aftercart.state.commands import Claims
 from aftercart.state.outcomes import Note, Outcome
-from aftercart.state.slots import AddressSlots, ItemSlots, OrderSlots
+from aftercart.state.slots import AddressSlots, DetailSlots, HandoffSlots, ItemSlots, OrderSlots, WordSlots
+from aftercart.store.guests import Access
+from aftercart.store.tickets import Reason
 
 
 class TaskInput(OrderSlots):
@@ -17,6 +22,8 @@ class TaskInput(OrderSlots):
     customer: str | None = Field(default=None, description="The id that the host application vouches for.")
     focus: str | None = Field(default=None, description="The order last spoken of, used if it fits.")
     chosen: bool = Field(default=False, description="The focus was already chosen for this request.")
+    only_order: bool = Field(default=False, description="A guest, who may see no order but the one given.")
+    masked: bool = Field(default=False, description="A guest who has entered no code.")
 
 
 class ChangeInput(TaskInput):
@@ -29,8 +36,41 @@ class AddressInput(ChangeInput, AddressSlots):
     model_config = ConfigDict(extra="ignore")
 
 
-class ItemsInput(ChangeInput, ItemSlots):
+class DetailsInput(ChangeInput, DetailSlots):
     model_config = ConfigDict(extra="ignore")
+
+
+class ItemsInput(DetailsInput, ItemSlots):
+    model_config = ConfigDict(extra="ignore")
+
+
+class WordsInput(ChangeInput, WordSlots):
+    model_config = ConfigDict(extra="ignore")
+
+
+class QuestionInput(WordSlots):
+    model_config = ConfigDict(extra="ignore")
+
+    language: str = "en"
+
+
+class HandoffInput(WordSlots, HandoffSlots):
+    model_config = ConfigDict(extra="ignore")
+
+    customer: str | None = None
+    why: Reason = "requested"
+    brief: dict[str, Any] = Field(default_factory=dict, description="What the router knows, for the summary.")
+
+
+class GuestInput(Claims):
+    model_config = ConfigDict(extra="ignore")
+
+    order: str | None = None
+    whole_account: bool = Field(default=False, description="One order is not enough for this request.")
+    changes: bool = False
+    code: str = ""
+    resend: bool = False
+    language: str = "en"
 
 
 class TaskOutput(BaseModel):
@@ -68,13 +108,47 @@ class TrackState(TaskState):
     parcels: tuple[Parcel, ...] = ()
 
 
-class CancelState(ChangeState, TrackState, ItemsInput):
+class RefundState(TaskState):
+    orders: tuple[Order, ...] = ()
+
+
+class DetailsState(ChangeState, DetailsInput):
+    pass
+
+
+class ItemsState(DetailsState, ItemsInput):
+    lines: tuple[Line, ...] = ()
+
+
+class CancelState(ItemsState, TrackState):
     pass
 
 
 class AddressState(ChangeState, AddressInput):
+    old_address: Address | None = None
     new_address: Address | None = None
 
 
-class ReturnState(ChangeState, ItemsInput):
-    lines: tuple[Line, ...] = ()
+class WordsState(ChangeState, WordsInput):
+    """For a plug-in, which reads what it needs from the customer's words."""
+
+
+class QuestionState(QuestionInput):
+    passage: dict[str, Any] | None = None
+    outcome: Outcome | None = None
+
+
+class HandoffState(HandoffInput):
+    ticket: str | None = None
+    outcome: Outcome | None = None
+
+
+class GuestState(GuestInput):
+    access: Access | None = None
+    notes: tuple[Note, ...] = ()
+    outcome: Outcome | None = None
+
+    @property
+    def the_access(self) -> Access:
+        assert self.access is not None, "identify runs first"
+        return self.access

@@ -1,6 +1,8 @@
 import pytest
 from support.shop import Customer, ago, item, order, parcel, refunds, returned, stored
 
+WHOLE_ONLY = "[cancel]\nsingle_items = false"
+
 
 def test_pending_is_read_back_then_cancelled_and_refunded_once(agent, ines):
     turn = ines.say("I'd like to call off order 7301")
@@ -95,13 +97,13 @@ def test_money_back_means_whichever_the_order_allows(ines, message, verb):
         ["cancel 7301", "ok but just the pots"],
     ],
 )
-def test_the_whole_order_is_not_offered_to_somebody_who_is_keeping_part(agent, ines, messages):
-    turn = ines.say(*messages)
+def test_where_only_whole_orders_go_it_is_not_offered_to_somebody_who_is_keeping_part(open_agent, messages):
+    turn = Customer(open_agent(policy=WHOLE_ONLY)).say(*messages)
     assert turn.awaiting is None and "as a whole" in turn.text
 
 
-def test_naming_one_item_of_several_is_warned_of(ines):
-    turn = ines.say("cancel the hose")
+def test_where_only_whole_orders_go_naming_one_item_is_warned_of(open_agent):
+    turn = Customer(open_agent(policy=WHOLE_ONLY)).say("cancel the hose")
     assert turn.awaiting == "confirmation" and "can't take single items out" in turn.text
 
 

@@ -25,7 +25,10 @@ def run(home):
 def test_a_cancellation_through_confirmation_approval_a_restart_and_the_refund(run):
     first = run("chat", typed="cancel the turntable\n\nyes\n")
     assert "Shall I go ahead?" in first.stdout and "Try:" in first.stderr
-    assert "cancel_order: find_order > check_whole_order > propose_cancellation > ask_to_confirm" in first.stderr
+    assert (
+        "cancel_order: find_order > check_allowed > choose_scope > ask_reason > propose_cancellation > ask_to_confirm"
+        in first.stderr
+    )
     approval = re.search(r"aftercart approvals approve (\w+)", first.stderr)[1]
     assert approval in run("approvals").stdout
     assert "refunded $329.00" in run("approvals", "approve", approval, "--by", "kit").stdout

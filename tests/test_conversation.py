@@ -196,12 +196,12 @@ def test_the_reply_follows_the_language_of_the_last_real_message(ning):
 
 def test_gibberish_gets_what_the_agent_can_do(ines):
     turn = ines.say("sdfkj wqpeo")
-    assert turn.intents == ["unclear"] and "didn't follow" in turn.text and "track a parcel" in turn.text
+    assert turn.intents == ["unclear"] and "didn't follow" in turn.text and "cancel an order" in turn.text
 
 
 def test_a_request_with_no_capability_is_not_mistaken_for_one(ines):
-    turn = ines.say("can I exchange the jacket for a bigger size?")
-    assert (turn.intents, turn.awaiting) == (["exchange_items"], None) and "can't arrange an exchange" in turn.text
+    turn = ines.say("which of your lamps is the brightest?")
+    assert (turn.intents, turn.awaiting) == (["open_question"], None) and "can't answer that" in turn.text
 
 
 @pytest.mark.parametrize(

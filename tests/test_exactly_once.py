@@ -105,10 +105,13 @@ def test_a_lost_request_is_retried_where_the_shop_deduplicates(faulty):
 def test_elsewhere_it_is_unknown_and_blocks_the_order_until_staff_settle_it(faulty):
     agent, shop, ines = faulty
     shop.before_write.append(hang_up)
-    assert "has not confirmed" in ines.say("cancel 7301", "yes").text
-    assert "still checking" in ines.say("cancel 7301").text and shop.payouts == 0
+    turn = ines.say("cancel 7301", "yes")
+    [ticket] = agent.tickets()
+    assert "has not confirmed" in turn.text and ticket.id in turn.text and turn.awaiting == "staff"
+    assert ticket.reason == "unknown_write" and "Cancel order 7301" in ticket.summary
+    assert "still checking" in Customer(agent, conversation="other").say("cancel 7301").text and shop.payouts == 0
     agent.settle(agent.unknown_writes()[0].id, made=False, by="kit")
-    assert "no change was made" in ines.last_heard
+    assert "no change was made" in ines.last_heard and agent.tickets() == []
     ines.say("cancel 7301", "yes")
     assert shop.payouts == 1
 

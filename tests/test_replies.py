@@ -5,7 +5,6 @@ from jinja2 import Environment, meta
 
 from aftercart.graphs.registry import CAPABILITIES
 from aftercart.replies.wording import catalogue
-from aftercart.understanding.context import OTHER_INTENTS
 
 ROOT = Path(__file__).parent.parent
 
@@ -16,8 +15,8 @@ def keys(table):
 
 def test_every_language_has_the_same_entries():
     assert keys(catalogue("en")) == keys(catalogue("zh"))
-    assert set(catalogue("en")["words"]["not_offered"]) == set(OTHER_INTENTS)
-    assert set(catalogue("en")["words"]["which"]) == set(catalogue("en")["words"]["cannot"]) == set(CAPABILITIES)
+    on_orders = {name for name, capability in CAPABILITIES.items() if capability.needs == "order"}
+    assert set(catalogue("en")["words"]["which"]) == set(catalogue("en")["words"]["cannot"]) == on_orders
 
 
 def test_every_code_in_the_source_has_a_template():

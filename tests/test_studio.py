@@ -49,13 +49,15 @@ def test_every_graph_loads_with_its_schema_and_subgraphs(studio):
     router = assistant(studio, "router")
     schemas = studio.assistants.get_schemas(router)
     assert "messages" in schemas["input_schema"]["properties"] and "customer" in schemas["context_schema"]["properties"]
-    assert set(studio.assistants.get_subgraphs(router)) == set(CAPABILITIES)
+    assert set(studio.assistants.get_subgraphs(router)) == {*CAPABILITIES, "verify_guest"}
     assert "cancel_order:await_approval" in [
         node["id"] for node in studio.assistants.get_graph(router, xray=True)["nodes"]
     ]
-    for name in CAPABILITIES:
+    for name, capability in CAPABILITIES.items():
         fields = studio.assistants.get_schemas(assistant(studio, name))["input_schema"]["properties"]
-        assert {"customer", "order"} <= set(fields) and "found" not in fields
+        assert ({"customer", "order"} if capability.needs == "order" else {"words"}) <= set(
+            fields
+        ) and "found" not in fields
 
 
 def test_chat_mode_pauses_keeps_chatting_and_resumes(studio):
@@ -87,6 +89,15 @@ def test_there_is_no_default_customer(studio):
         ("cancel_order", {"order": "5108", "confirmed": "made up"}, "confirm_cancel"),
         ("change_address", {"order": "5108", "address": {"line2": "Apt 3"}}, "confirm_address"),
         ("return_items", {"items": [{"name": "wine glass", "quantity": 2}]}, "confirm_return"),
+        ("exchange_items", {"items": [{"name": "sweater", "to": ["medium"]}]}, "confirm_exchange"),
+        ("change_items", {"order": "5108", "to": ["12 inch"]}, "confirm_items"),
+        ("change_payment", {"order": "5107", "method": "gift card"}, "no_other_method"),
+        ("change_address", {"account": True, "address": {"line2": "Apt 3"}}, "confirm_default_address"),
+        ("report_problem", {"items": [{"name": "beanie"}], "problem": "damaged"}, "confirm_claim"),
+        ("withdraw_request", {"order": "5063"}, "request_closed"),
+        ("refund_status", {"order": "4980"}, "refund_status"),
+        ("policy_question", {"words": "How long do I have to return something?"}, "policy_answer"),
+        ("human_agent", {"offer": True}, "offer_staff"),
     ],
 )
 def test_each_capability_runs_alone(studio, graph, given, code):

@@ -7,9 +7,9 @@ from pydantic import Field
 from aftercart.domain.money import major_units
 from aftercart.domain.orders import Order
 from aftercart.domain.search import OrderFilter
-from aftercart.domain.snapshot import PaymentMethod
+from aftercart.domain.snapshot import Customer, PaymentMethod, Product
 from aftercart.domain.tracking import Parcel
-from aftercart.domain.values import OrderId, Value
+from aftercart.domain.values import Id, OrderId, Value
 from aftercart.tools.tool import Arguments, Scope, Tool, ToolError, without_blanks
 
 
@@ -19,6 +19,19 @@ class OneOrder(Arguments):
 
 class SomeOrders(Arguments, OrderFilter):
     limit: int = Field(default=5, ge=1, le=50)
+
+
+class OneVariant(Arguments):
+    variant_id: Id
+    name: str = ""
+
+
+class Account(Value):
+    customer: Customer | None
+
+
+class Listing(Value):
+    product: Product | None
 
 
 class Orders(Value):
@@ -57,6 +70,13 @@ def _track_order(scope: Scope, arguments: OneOrder) -> Parcels:
 def _payment_methods(scope: Scope, _: Arguments) -> PaymentMethods:
     customer = scope.shop.customer(scope.customer)
     return PaymentMethods(methods=customer.payment_methods if customer else ())
+
+
+def _get_product(scope: Scope, wanted: OneVariant) -> Listing:
+    found = scope.shop.products(wanted.variant_id)
+    # Some shops number each product's variants from 1.
+    found = found if len(found) == 1 else [product for product in found if product.name == wanted.name]
+    return Listing(product=found[0] if len(found) == 1 else None)
 
 
 def _in_brief(order: Order) -> dict[str, Any]:
@@ -113,6 +133,16 @@ payment_methods = Tool(
     Arguments,
     PaymentMethods,
     _payment_methods,
+)
+get_product = Tool(
+    "get_product", "The product that a variant belongs to, with all its variants.", OneVariant, Listing, _get_product
+)
+get_account = Tool(
+    "get_account",
+    "The customer's contacts and default address.",
+    Arguments,
+    Account,
+    lambda scope, _: Account(customer=scope.shop.customer(scope.customer)),
 )
 
 READS: tuple[Tool[Any, Any], ...] = (get_order, list_orders, track_order, payment_methods)

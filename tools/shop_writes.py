@@ -1,7 +1,8 @@
 """The two shop calls behind the write path. Nothing else may use them, and no model is ever offered them."""
 
-from aftercart.domain.changes import Receipt, Terms
 from aftercart.domain.orders import Order
+from aftercart.domain.snapshot import Customer
+from aftercart.domain.terms import Receipt, Terms
 from aftercart.domain.values import Value
 from aftercart.tools.tool import Arguments, Scope, Tool
 
@@ -12,7 +13,7 @@ class Key(Arguments):
 
 class Apply(Key):
     terms: Terms
-    checked: Order
+    checked: Order | Customer | None = None
 
 
 class Sent(Value):
@@ -24,6 +25,7 @@ class ReadBack(Value):
 
 
 def _apply(scope: Scope, arguments: Apply) -> Sent:
+    assert arguments.checked is not None, "the shop is given the record that was checked"
     scope.shop.apply(arguments.key, arguments.terms, arguments.checked, scope.now)
     return Sent()
 

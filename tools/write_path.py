@@ -1,22 +1,24 @@
-"""The only way to change an order: submit, decide, execute. Each proposal reaches the shop at most once."""
+"""The only way to change anything: submit, decide, execute. Each proposal reaches the shop at most once."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
 from aftercart.domain.actions import Action, ActionStatus
-from aftercart.domain.changes import Proposal, Receipt, Refusal
+from aftercart.domain.changes import Change
+from aftercart.domain.money import major_units
 from aftercart.domain.orders import Order
+from aftercart.domain.terms import Proposal, Receipt, Refusal
+from aftercart.errors import InvalidInput
 from aftercart.policy.case import Case
 from aftercart.policy.model import Policy
-from aftercart.policy.rules import recheck
+from aftercart.policy.rules import no_longer_stands
 from aftercart.state.approvals import Decision
 from aftercart.store.ledger import Ledger
 from aftercart.store.locks import Locks
-from aftercart.tools.reads import get_order
-from aftercart.tools.runtime import ToolRuntime
-from aftercart.tools.shop_writes import apply_change, read_receipt
+from aftercart.tools.records import Judged, Records
 from aftercart.tools.tool import ToolError
 
 ATTEMPTS = 3
@@ -24,42 +26,47 @@ ATTEMPTS = 3
 
 @dataclass(frozen=True)
 class WritePath:
-    tools: ToolRuntime
+    records: Records
     ledger: Ledger
     locks: Locks
     policy: Policy
     clock: Callable[[], datetime]
-    shop_deduplicates: bool
 
-    def case(self, order: Order, of: Action | None = None) -> Case:
-        earlier = [action for action in self.ledger.on_order(order.id) if not of or action.id != of.id]
-        return Case(order, [self.expire(a) for a in earlier], self.policy, of.requested_at if of else self.clock())
+    def case(self, order: Order) -> Case:
+        return self.records.case(order, self._earlier(("order", order.id)), self.clock())
 
-    def submit(self, proposal: Proposal, conversation: str, capability: str) -> Action | Refusal:
-        """Record the customer's yes. A second yes to the same proposal finds the first one's action."""
-        with self.locks.hold("order", proposal.order_id):
+    def judge(self, change: Change, customer: str) -> Proposal | Refusal:
+        return self.records.judge(change, customer, self._earlier(change.subject), self.clock()).verdict
+
+    def submit(
+        self, proposal: Proposal, conversation: str, capability: str, staff: Decision | None = None
+    ) -> Action | Refusal:
+        """Record a yes, the customer's or staff's. A second yes to the same proposal finds the first's action."""
+        with self._holding(*proposal.subject):
             if existing := self.ledger.get(proposal.id):
                 return existing
-            case = self.case(self.tools.call(get_order, proposal.customer, order_id=proposal.order_id))
-            if len(case.actions) != proposal.sequence:
+            earlier, now = self._earlier(proposal.subject), self.clock()
+            if len(earlier) != proposal.sequence:
                 return Refusal(code="order_changed")
-            if refusal := recheck(proposal, case):
+            if refusal := no_longer_stands(proposal, self._judge_again(proposal, earlier, now).verdict):
                 return refusal
             # Otherwise an older address, approved later, would overwrite this one.
-            for earlier in case.unfinished:
-                if earlier.proposal.terms.change.kind == proposal.terms.change.kind == "address":
-                    self.withdraw(earlier)
+            for other in earlier:
+                if other.kind == proposal.terms.kind and other.kind in ("address", "default_address"):
+                    self.withdraw(other)
             patience = timedelta(days=self.policy.approval.expires_after_days)
             action = Action(
                 id=proposal.id,
-                order_id=proposal.order_id,
+                target=proposal.subject[0],
+                order_id=proposal.subject[1],
                 customer=proposal.customer,
                 conversation=conversation,
                 capability=capability,
                 status="waiting" if proposal.approval else "approved",
                 proposal=proposal,
-                requested_at=case.asked_at,
-                expires_at=case.asked_at + patience if proposal.approval else None,
+                requested_at=now,
+                expires_at=now + patience if proposal.approval else None,
+                **(self._signed(staff) if staff else {}),
             )
             self.ledger.add(action)
             return action
@@ -69,8 +76,9 @@ class WritePath:
         if self.expire(action).status != "waiting":
             return False
         status: ActionStatus = "approved" if decision.type == "approve" else "rejected"
-        note = (decision.message or "").strip() or None
-        return self.ledger.move(action, status, decided_by=decision.by, decided_at=self.clock(), note=note) is not None
+        return (
+            self.ledger.move(action, status, **self._signed(decision), granted=_granted(action, decision)) is not None
+        )
 
     def withdraw(self, action: Action) -> bool:
         return self.expire(action).status == "waiting" and self.ledger.move(action, "withdrawn") is not None
@@ -84,12 +92,12 @@ class WritePath:
 
     def execute(self, action: Action) -> Action:
         """Safe to call again from any process at any point. It stays "approved" only if the shop was never called."""
-        with self.locks.hold("order", action.order_id):
+        with self._holding(action.target, action.order_id):
             action = self.reload(action)
             if action.status == "unknown":
                 return self._read_back(action)
             for _ in range(ATTEMPTS):
-                if action.status == "approved" or (action.status == "started" and self.shop_deduplicates):
+                if action.status == "approved" or (action.status == "started" and self.records.deduplicates(action)):
                     action = self._attempt(action)
                 if action.status == "started":
                     action = self._read_back(action)
@@ -97,28 +105,41 @@ class WritePath:
 
     def settle(self, action: Action, *, made: bool, by: str) -> bool:
         """Staff have looked in the shop and say what became of an unknown write."""
-        terms = action.proposal.terms
-        result = {"receipt": Receipt(refunds=terms.refunds)} if made else {"failure": Refusal(code="not_made")}
+        receipt = Receipt(refunds=action.terms.refunds, charges=action.terms.charges)
+        result = {"receipt": receipt} if made else {"failure": Refusal(code="not_made")}
         signed = {"decided_by": by, "decided_at": self.clock()}
-        with self.locks.hold("order", action.order_id):
+        with self._holding(action.target, action.order_id):
             status: ActionStatus = "done" if made else "failed"
             return action.status == "unknown" and self.ledger.move(action, status, **result, **signed) is not None
+
+    def _signed(self, decision: Decision) -> dict[str, Any]:
+        return {"decided_by": decision.by, "decided_at": self.clock(), "note": (decision.message or "").strip() or None}
+
+    def _holding(self, target: str, record_id: str) -> AbstractContextManager[None]:
+        return self.locks.hold("record", f"{target} {record_id}")
+
+    def _earlier(self, subject: tuple[str, str]) -> list[Action]:
+        return [self.expire(action) for action in self.ledger.on(*subject)]
+
+    def _judge_again(self, proposal: Proposal, earlier: list[Action], asked_at: datetime) -> Judged:
+        return self.records.judge(proposal.terms.change, proposal.customer, earlier, asked_at, proposal.terms.refunds)
 
     def _attempt(self, action: Action) -> Action:
         tried_before = action.status == "started"
         if tried_before and (action := self._read_back(action)).status == "done":
             return action
+        others = [other for other in self._earlier(action.proposal.subject) if other.id != action.id]
         try:
-            order = self.tools.call(get_order, action.customer, order_id=action.order_id)
+            verdict, checked = self._judge_again(action.proposal, others, action.requested_at)
         except ToolError as error:
             gone = error.code == "not_found" and not tried_before
             return self._move(action, "failed", failure=Refusal(code="order_changed")) if gone else action
-        if refusal := recheck(action.proposal, self.case(order, of=action)):
+        if refusal := no_longer_stands(action.proposal, verdict):
             # After an earlier call, the obstacle may be that very call, landing late.
             return action if tried_before else self._move(action, "failed", failure=refusal)
         action = action if tried_before else self._move(action, "started")
         try:
-            self.tools.call(apply_change, action.customer, key=action.id, terms=action.proposal.terms, checked=order)
+            self.records.apply(action, checked)
         except ToolError as error:
             if error.code in ("refused", "circuit_open") and not tried_before:
                 return self._move(action, "failed", failure=Refusal(code="not_made"))
@@ -126,10 +147,22 @@ class WritePath:
 
     def _read_back(self, action: Action) -> Action:
         try:
-            receipt = self.tools.call(read_receipt, action.customer, key=action.id).receipt
+            receipt = self.records.receipt(action)
         except ToolError:
             return action
         return self._move(action, "done", receipt=receipt) if receipt else action
 
     def _move(self, action: Action, status: ActionStatus, **changes: Any) -> Action:
         return self.ledger.move(action, status, **changes) or self.reload(action)
+
+
+def _granted(action: Action, decision: Decision) -> int | None:
+    terms, amount = action.proposal.terms, decision.amount
+    if amount is None or (amount == terms.amount and decision.type == "approve"):
+        return None
+    if decision.type == "reject" or not terms.can_be_lowered:
+        raise InvalidInput("Only the refund of a cancellation, a return or a claim can be approved in part.")
+    if not 0 < amount < terms.amount:
+        asked = f"{major_units(terms.amount, terms.currency)} {terms.currency}"
+        raise InvalidInput(f"The amount must be above 0 and at most the {asked} that was asked for.")
+    return amount

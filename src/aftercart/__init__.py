@@ -2,12 +2,29 @@
 
 from typing import TYPE_CHECKING
 
-from aftercart.errors import AftercartError, AlreadyDecided, Busy, InvalidInput, UnknownApproval, WrongCustomer
+from aftercart.errors import (
+    AftercartError,
+    AlreadyDecided,
+    Busy,
+    InvalidInput,
+    NotFound,
+    UnknownApproval,
+    WrongCustomer,
+)
 
 if TYPE_CHECKING:
     from aftercart.agent import Agent
 
-__all__ = ["AftercartError", "Agent", "AlreadyDecided", "Busy", "InvalidInput", "UnknownApproval", "WrongCustomer"]
+__all__ = [
+    "AftercartError",
+    "Agent",
+    "AlreadyDecided",
+    "Busy",
+    "InvalidInput",
+    "NotFound",
+    "UnknownApproval",
+    "WrongCustomer",
+]
 
 
 def __getattr__(name: str) -> object:

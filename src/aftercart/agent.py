@@ -1,7 +1,7 @@
 """The public face of aftercart."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
@@ -14,6 +14,9 @@ from langchain_core.tools import BaseTool
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command
 
+from aftercart.connectors.loading import load
+from aftercart.desk import goods, privacy, tickets
+from aftercart.desk.tickets import FullTicket
 from aftercart.domain.actions import Action
 from aftercart.domain.snapshot import Snapshot
 from aftercart.errors import AlreadyDecided, InvalidInput, UnknownApproval
@@ -22,10 +25,13 @@ from aftercart.graphs import router
 from aftercart.home import Clock, Home, system_clock
 from aftercart.nodes.commit import approval_of
 from aftercart.nodes.receive import MAX_MESSAGE
-from aftercart.state.approvals import Approval, Decision
+from aftercart.state.approvals import Approval, Decision, OpenRequest
+from aftercart.state.commands import Command as Meaning
+from aftercart.state.commands import Reading
 from aftercart.state.trace import recording
 from aftercart.state.turns import Turn
 from aftercart.store.conversations import Message
+from aftercart.store.tickets import Ticket
 from aftercart.tools.as_langchain import read_tools
 
 MAX_ID = 200
@@ -37,7 +43,9 @@ class Agent:
     def __init__(self, home: Home) -> None:
         self.home = home
         self._services, self._close = home.services, home.close
-        self.graph: CompiledStateGraph[Any, Any, Any, Any] = router.compiled(home.services, home.checkpoints)
+        self.graph: CompiledStateGraph[Any, Any, Any, Any] = router.compiled(
+            home.services, home.capabilities, home.checkpoints
+        )
         """The router, for LangGraph's own API. Its thread id is the conversation's."""
 
     @classmethod
@@ -57,15 +65,26 @@ class Agent:
             return agent
 
     def send(
-        self, text: str | bytes, *, conversation: str, customer: str | None = None, message_id: str | None = None
+        self,
+        text: str | bytes,
+        *,
+        conversation: str,
+        customer: str | None = None,
+        message_id: str | None = None,
+        commands: Sequence[Meaning | Mapping[str, Any]] = (),
     ) -> Turn:
-        """Answer one message. `customer` is an id that you vouch for, or None for a guest."""
+        """Answer one message. `customer` is an id that you vouch for, or None for a guest.
+
+        `commands` say what the message means, as a button would, so that it is recorded and not read.
+        """
+        meant = validate(Reading, {"commands": commands}, "The commands").model_dump(mode="json")["commands"]
         _check_ids(conversation=conversation, **_given(customer=customer, message_id=message_id))
         message = HumanMessage(_as_text(text))
         with self.home.locks.hold("conversation", conversation):
             # The graph checks this too, but only after the message has gone into the checkpoint.
             self._services.conversations.head(conversation).admit(customer)
             given = {"messages": [message], "customer": customer, "message_id": message_id, "wake": False}
+            given["commands"] = meant
             return Turn.model_validate(self._run(conversation, given)["turn"])
 
     def approvals(self) -> list[Approval]:
@@ -74,10 +93,20 @@ class Agent:
         return [approval_of(action, self._services) for action in self._services.ledger.with_status("waiting")]
 
     def decide(
-        self, approval_id: str, decision: Literal["approve", "reject"], *, by: str, note: str | None = None
+        self,
+        approval_id: str,
+        decision: Literal["approve", "reject"],
+        *,
+        by: str,
+        note: str | None = None,
+        amount: int | None = None,
     ) -> Turn | None:
-        """Decide an approval, recheck the order, act if that is still right, and return what the customer is told."""
-        checked = validate(Decision, {"type": decision, "by": by, "message": note, "id": approval_id}, "The decision")
+        """Decide an approval, recheck the order, act if that is still right, and return what the customer is told.
+
+        `amount`, in minor units, approves a smaller refund than was asked for.
+        """
+        given = {"type": decision, "by": by, "message": note, "id": approval_id, "amount": amount}
+        checked = validate(Decision, given, "The decision")
         action = self._action(approval_id)
         with self.home.locks.hold("conversation", action.conversation):
             won = self._services.writes.decide(self._action(approval_id), checked)
@@ -102,6 +131,49 @@ class Agent:
             raise AlreadyDecided(f"The result of {action_id} is not unknown.")
         self.catch_up()
 
+    def open_requests(self) -> list[OpenRequest]:
+        """The returns, exchanges and intercepts whose goods have not come back yet."""
+        return goods.awaited(self.home)
+
+    def mark_received(
+        self, reference: str, *, by: str, note: str | None = None, amount: int | None = None
+    ) -> Turn | None:
+        """The goods are back: move the request's money, once, and return what the customer is told."""
+        signed = validate(Decision, {"type": "approve", "by": by, "message": note, "amount": amount}, "The receipt")
+        order, conversation, capability = goods.find(self.home, reference)
+        with self.home.locks.hold("conversation", conversation):
+            goods.receive(self._services, order, reference, conversation, capability, signed)
+            return self._wake(conversation)
+
+    def tickets(self) -> list[Ticket]:
+        """The open ones, oldest first."""
+        self.catch_up()
+        return self._services.tickets.all_open()
+
+    def ticket(self, ticket_id: str) -> FullTicket:
+        """Open or closed, with the conversation's transcript and the trace of each turn."""
+        return tickets.in_full(self._services, ticket_id)
+
+    def reply(self, ticket_id: str, text: str, *, by: str) -> None:
+        """Write to the customer as staff."""
+        _check_ids(by=by)
+        tickets.reply(self.home, ticket_id, text, by)
+
+    def hand_back(self, ticket_id: str, *, by: str) -> None:
+        """Close the ticket, so that the agent answers again."""
+        _check_ids(by=by)
+        tickets.hand_back(self.home, ticket_id, by)
+
+    def export_customer(self, customer: str) -> dict[str, Any]:
+        """Everything that is held on a customer, as JSON."""
+        _check_ids(customer=customer)
+        return privacy.export(self.home, customer)
+
+    def erase_customer(self, customer: str, *, force: bool = False) -> privacy.Erased:
+        """Delete all of that for good. Refused while a request of theirs is open, unless forced."""
+        _check_ids(customer=customer)
+        return privacy.erase(self.home, customer, force=force)
+
     def catch_up(self) -> None:
         """Expire overdue approvals and finish what a dead worker left, telling each customer."""
         for conversation in self._services.ledger.conversations_behind(self._services.clock()):
@@ -121,15 +193,14 @@ class Agent:
         return read_tools(self._services.tools, customer)
 
     def import_orders(self, snapshot: str | PathLike[str] | Mapping[str, Any]) -> int:
-        """Load a snapshot, all or nothing, and return how many orders it had."""
+        """Load a snapshot, all or nothing, and return how many orders were taken from it."""
         if self.home.is_demo:
             raise InvalidInput(f"{self.home.path} holds the demo shop. Import your orders into another home.")
         data, source = (
             (snapshot, "The snapshot") if isinstance(snapshot, Mapping) else (read_json(Path(snapshot)), snapshot)
         )
         checked = validate(Snapshot, data, source, {"timezone": self._services.policy.timezone})
-        self.home.shop.load(checked)
-        return len(checked.orders)
+        return load(self.home.database, checked)
 
     def export_orders(self) -> dict[str, Any]:
         parts = self.home.shop.documents()

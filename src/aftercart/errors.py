@@ -10,11 +10,15 @@ class InvalidInput(AftercartError, ValueError):
 
 
 class AlreadyDecided(AftercartError):
-    """The approval was decided, was withdrawn or has expired."""
+    """The approval was decided, was withdrawn or has expired; or the request or the ticket is closed."""
 
 
 class UnknownApproval(AftercartError, LookupError):
     """No approval has this id."""
+
+
+class NotFound(AftercartError, LookupError):
+    """No ticket, request or customer has this id."""
 
 
 class WrongCustomer(AftercartError, PermissionError):

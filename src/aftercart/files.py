@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +21,16 @@ def read_json(path: Path) -> Any:
         return json.loads(_read(path), object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         raise _unreadable(path, "JSON", error) from error
+
+
+def read_json_lines(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each value with its line's number. Blank lines are passed over."""
+    for number, line in enumerate(_read(path).splitlines(), 1):
+        try:
+            if line.strip():
+                yield number, json.loads(line.decode("utf-8-sig"), object_pairs_hook=_without_repeats)
+        except (ValueError, RecursionError) as error:
+            raise _unreadable(path, f"JSON on line {number}", error) from error
 
 
 def read_toml(path: Path) -> dict[str, Any]:

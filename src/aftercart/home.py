@@ -7,21 +7,29 @@ from importlib.resources import files
 from pathlib import Path
 
 from aftercart.connectors.embedded import EmbeddedShop
+from aftercart.connectors.loading import load
+from aftercart.connectors.senders import senders
 from aftercart.connectors.shop import Shop
-from aftercart.demo.shop import demo_snapshot
+from aftercart.demo.shop import copy_knowledge, demo_snapshot
 from aftercart.errors import InvalidInput
 from aftercart.files import read_toml, validate
-from aftercart.graphs.registry import CAPABILITIES
+from aftercart.graphs.registry import CAPABILITIES, load_plugins
+from aftercart.knowledge.base import Knowledge
 from aftercart.nodes.services import Services
 from aftercart.policy.model import Policy
 from aftercart.replies.wording import Wording
-from aftercart.settings import load_settings
+from aftercart.settings import load_secrets, load_settings
 from aftercart.store.checkpoints import Checkpoints
 from aftercart.store.conversations import Conversations
 from aftercart.store.database import Database
+from aftercart.store.guests import Guests
 from aftercart.store.ledger import Ledger
 from aftercart.store.locks import Locks
+from aftercart.store.profiles import Profiles
+from aftercart.store.tickets import Tickets
+from aftercart.tools.records import Records
 from aftercart.tools.runtime import ToolRuntime
+from aftercart.tools.systems import SystemTools
 from aftercart.tools.write_path import WritePath
 from aftercart.understanding.tiers import Tiers
 
@@ -39,6 +47,10 @@ class Home:
     def __init__(self, path: Path, clock: Clock = system_clock, connect: Callable[[Shop], Shop] | None = None) -> None:
         """`connect` is given the embedded shop and returns the one to use."""
         self.path = path
+        plugins = load_plugins()
+        packages = tuple(sorted({plugin.package for plugin in plugins.values()}))
+        self.capabilities = CAPABILITIES | {name: plugin.capability for name, plugin in plugins.items()}
+        systems = {name: SystemTools(name, plugin.system) for name, plugin in plugins.items() if plugin.system}
         with ExitStack() as opened:
             _make_private(path)
             self.locks = Locks(path / "locks")
@@ -47,37 +59,46 @@ class Home:
                     if not (path / name).exists():
                         (path / name).write_bytes((files(package) / name).read_bytes())
                 policy = validate(Policy, read_toml(path / "policy.toml"), path / "policy.toml")
-                tiers = Tiers(load_settings(path / "aftercart.toml"))
-                self._database = Database(path / DATABASE)
-                opened.callback(self._database.close)
+                settings = load_settings(path / "aftercart.toml")
+                tiers, code_senders = Tiers(settings, packages), senders(settings, load_secrets(settings))
+                self.database = Database(path / DATABASE)
+                opened.callback(self.database.close)
                 self.checkpoints = Checkpoints(path / "checkpoints.sqlite")
                 opened.callback(self.checkpoints.close)
-            self.shop = EmbeddedShop(self._database)
+            self.shop = EmbeddedShop(self.database)
             shop = connect(self.shop) if connect else self.shop
-            tools, ledger = ToolRuntime(shop, policy, clock), Ledger(self._database)
+            tools, ledger = ToolRuntime(shop, policy, clock), Ledger(self.database)
             opened.callback(tools.close)
             self.services = Services(
                 tools=tools,
-                writes=WritePath(tools, ledger, self.locks, policy, clock, shop.deduplicates),
+                writes=WritePath(Records(tools, policy, shop.deduplicates, systems), ledger, self.locks, policy, clock),
                 ledger=ledger,
-                conversations=Conversations(self._database),
+                conversations=Conversations(self.database),
+                tickets=Tickets(self.database),
+                guests=Guests(self.database),
+                profiles=Profiles(self.database),
+                knowledge=Knowledge(path / "knowledge", policy, settings),
+                senders=code_senders,
                 policy=policy,
                 clock=clock,
                 tiers=tiers,
-                wording=Wording(policy.timezone, clock),
-                capabilities={name: capability.changes_order for name, capability in CAPABILITIES.items()},
+                wording=Wording(policy.timezone, clock, packages),
+                capabilities={name: capability.changes for name, capability in self.capabilities.items()},
+                needs={name: capability.needs for name, capability in self.capabilities.items()},
+                plugins={name: plugin.description for name, plugin in plugins.items()},
             )
             self._closing = opened.pop_all()
 
     @property
     def is_demo(self) -> bool:
-        return self._database.has_flag("demo")
+        return self.database.has_flag("demo")
 
     def stock_with_demo(self) -> None:
         with self.locks.hold("home"):
             if self.shop.is_empty():
-                self._database.set_flag("demo")
-                self.shop.load(demo_snapshot(self.services.clock()))
+                self.database.set_flag("demo")
+                copy_knowledge(self.path / "knowledge")
+                load(self.database, demo_snapshot(self.services.clock()))
             elif not self.is_demo:
                 raise InvalidInput(f"{self.path} holds your own orders. The demo shop needs a folder to itself.")
 
@@ -89,7 +110,8 @@ def _make_private(path: Path) -> None:
     """A home holds customers' addresses and conversations."""
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (path / "locks").mkdir(exist_ok=True)
+        for folder in ("locks", "knowledge"):
+            (path / folder).mkdir(exist_ok=True)
     except OSError as error:
         raise InvalidInput(f"{path} cannot be used as a home: {error.strerror}") from error
 

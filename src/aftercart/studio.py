@@ -4,14 +4,11 @@ import os
 from pathlib import Path
 
 from aftercart.graphs import router as router_graph
-from aftercart.graphs.registry import CAPABILITIES
 from aftercart.home import open_for_trying
 
-_services = open_for_trying(Path(os.environ.get("AFTERCART_HOME") or ".aftercart")).services
-_services.tiers.classifier()
+_home = open_for_trying(Path(os.environ.get("AFTERCART_HOME") or ".aftercart"))
+_home.services.tiers.classifier()
 
-router = router_graph.compiled(_services)
-order_status, track_shipment, cancel_order, change_address, return_items = (
-    CAPABILITIES[name].build(_services).compile(name=name)
-    for name in ("order_status", "track_shipment", "cancel_order", "change_address", "return_items")
-)
+router = router_graph.compiled(_home.services, _home.capabilities)
+# The server looks each graph up by name in this module, a plug-in's too.
+globals().update({name: it.build(_home.services).compile(name=name) for name, it in _home.capabilities.items()})

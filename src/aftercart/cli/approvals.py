@@ -1,23 +1,34 @@
 """`aftercart approvals`: what waits for staff."""
 
-import json
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from aftercart.cli.common import DEFAULT_HOME, ByOption, DemoOption, HomeOption, open_agent, staff_name
+from aftercart.cli.common import (
+    DEFAULT_HOME,
+    AmountOption,
+    ByOption,
+    DemoOption,
+    HomeOption,
+    JsonOption,
+    NoteOption,
+    in_minor_units,
+    open_agent,
+    print_json,
+    print_told,
+    staff_name,
+    where,
+)
 
 app = typer.Typer(help="List the open approvals, or decide one.")
 
 IdArgument = Annotated[str, typer.Argument(metavar="ID", help="As the list shows it.")]
-NoteOption = Annotated[str | None, typer.Option(help="A note that the customer will read.")]
 
 
 @app.callback(invoke_without_command=True)
 def list_open(
     context: typer.Context,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the open approvals as JSON.")] = False,
+    as_json: JsonOption = False,
     demo: DemoOption = False,
     home: HomeOption = DEFAULT_HOME,
 ) -> None:
@@ -27,7 +38,7 @@ def list_open(
     with open_agent(home, demo) as agent:
         waiting, unknown = agent.approvals(), agent.unknown_writes()
     if as_json:
-        print(json.dumps([approval.model_dump(mode="json") for approval in waiting], indent=1))
+        print_json(waiting)
         return
     for approval in waiting:
         print(f"{approval.id}  {approval.customer}, expires {approval.expires_at:%Y-%m-%d %H:%M} UTC")
@@ -44,14 +55,19 @@ def decide(
     context: typer.Context,
     approval: IdArgument,
     note: NoteOption = None,
+    amount: AmountOption = None,
     by: ByOption = None,
     demo: DemoOption = False,
     home: HomeOption = DEFAULT_HOME,
 ) -> None:
     decision: Literal["approve", "reject"] = "approve" if context.info_name == "approve" else "reject"
-    with open_agent(*_where(context, home, demo)) as agent:
-        turn = agent.decide(approval, decision, by=staff_name(by), note=note)
-    print(f"The customer was told:\n{turn.text}" if turn else "Recorded. It will be done once the shop can be reached.")
+    with open_agent(*where(context, home, demo)) as agent:
+        currencies = (
+            [open_.currency for open_ in agent.approvals() if open_.id == approval and open_.currency] if amount else []
+        )
+        print_told(
+            agent.decide(approval, decision, by=staff_name(by), note=note, amount=in_minor_units(amount, currencies))
+        )
 
 
 @app.command()
@@ -64,13 +80,6 @@ def settle(
     home: HomeOption = DEFAULT_HOME,
 ) -> None:
     """Say what became of a change whose result is unknown."""
-    with open_agent(*_where(context, home, demo)) as agent:
+    with open_agent(*where(context, home, demo)) as agent:
         agent.settle(action, made=made, by=staff_name(by))
     print("Settled. The customer has been told.")
-
-
-def _where(context: typer.Context, home: Path, demo: bool) -> tuple[Path, bool]:
-    """--home and --demo count on either side of the subcommand."""
-    outer_home, outer_demo = context.obj
-    source = context.get_parameter_source("home")
-    return home if source and source.name == "COMMANDLINE" else outer_home, demo or outer_demo

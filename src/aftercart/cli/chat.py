@@ -3,11 +3,10 @@
 import shlex
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from itertools import groupby
 from pathlib import Path
-from typing import Literal
 
 from rich.console import Console
 from rich.text import Text
@@ -23,12 +22,24 @@ _TRY = {
         "where are my bookshelf and rug?",
         "cancel the turntable",
         "I'd like to return two wine glasses",
+        "swap the sweater for a medium",
+        "how long does shipping take?",
         "send 5108 to 90 Harbor Road, Duluth, MN 55802",
     ],
     "tom": ["show my orders", "I want to send the turntable back", "cancel the keyboard order"],
-    "xiaoyu": ["我的台灯到哪了", "扫地机器人不想要了", "围巾退一条", "电饭煲那单改寄到重庆市渝中区中山路20号"],
+    "xiaoyu": [
+        "我的台灯到哪了",
+        "扫地机器人不想要了",
+        "羽绒服换成L码",
+        "运费怎么算",
+        "电饭煲那单改寄到重庆市渝中区中山路20号",
+    ],
 }
-_DEMO_HELP = "/customer maya|tom|xiaoyu|guest to switch, /approve or /reject [note] to act as staff, /quit to leave."
+_DEMO_HELP = (
+    "/customer maya|tom|xiaoyu|guest to switch, /quit to leave.\n"
+    "As staff: /approve or /reject [note], /received for a return's goods, /reply TEXT and /handback for a ticket."
+)
+_AS_STAFF = ("/approve", "/reject", "/received", "/reply", "/handback")
 _RECAP = 4
 
 
@@ -48,7 +59,6 @@ class Chat:
         self._out = Console(highlight=False, soft_wrap=not self._interactive)
         self._aside = Console(highlight=False, soft_wrap=not self._interactive, stderr=True, style="dim")
         self._shown = 0
-        self._last_turn: str | None = None
 
     @property
     def _conversation(self) -> str:
@@ -62,8 +72,8 @@ class Chat:
             if word in ("/quit", "/exit"):
                 return
             # With real orders the typist may be relaying a customer, so nothing typed here acts as staff.
-            if self._demo and word in ("/approve", "/reject"):
-                self._decide("approve" if word == "/approve" else "reject", rest)
+            if self._demo and word in _AS_STAFF:
+                self._act_as_staff(word, rest)
             elif self._demo and word == "/customer" and rest in (*_TRY, "guest"):
                 self._customer, self._fixed_conversation = None if rest == "guest" else rest, None
                 self._welcome()
@@ -102,15 +112,14 @@ class Chat:
 
     def _show_news(self) -> None:
         """What was said since, such as the outcome of an approval decided in another terminal."""
-        if self._agent.home.services.conversations.head(self._conversation).last_turn == self._last_turn:
-            return
-        for message in self._agent.transcript(self._conversation)[self._shown :]:
-            self._out.print(Text(message.text, style="cyan"))
+        for message in self._agent.home.services.conversations.transcript(self._conversation, skip=self._shown):
+            self._out.print(Text(f"[staff] {message.text}" if message.role == "staff" else message.text, style="cyan"))
             self._shown += 1
 
-    def _show(self, turn: Turn, messages: int = 2) -> None:
-        self._shown, self._last_turn = self._shown + messages, turn.trace_id
-        self._out.print(Text(turn.text, style="cyan"))
+    def _show(self, turn: Turn, heard: int = 1) -> None:
+        self._shown += heard + bool(turn.text)
+        if turn.text:
+            self._out.print(Text(turn.text, style="cyan"))
         if self._show_path:
             steps = groupby((step for step in turn.steps if step.graph != "tools"), key=lambda step: step.graph)
             self._hint("  " + " | ".join(f"{graph}: {' > '.join(s.name for s in group)}" for graph, group in steps))
@@ -126,17 +135,32 @@ class Chat:
             self._hint(f"\nPaused for staff. {approval.description}")
             self._hint(f"As staff, {here}run this at any time: aftercart approvals approve {approval.id}{where}")
 
-    def _decide(self, decision: Literal["approve", "reject"], note: str) -> None:
-        waiting = [approval for approval in self._agent.approvals() if approval.conversation == self._conversation]
+    def _act_as_staff(self, word: str, text: str) -> None:
+        agent, by = self._agent, staff_name(None)
+        waiting = {
+            "/received": [r.reference for r in agent.open_requests() if r.customer == self._customer],
+            "/reply": [ticket.id for ticket in agent.tickets() if ticket.conversation == self._conversation],
+            "/approve": [approval.id for approval in agent.approvals() if approval.conversation == self._conversation],
+        }[{"/reject": "/approve", "/handback": "/reply"}.get(word, word)]
         self._show_news()
         if not waiting:
             self._hint("Nothing in this conversation is waiting for staff.")
             return
+        acts: dict[str, Callable[[], Turn | None]] = {
+            "/approve": lambda: agent.decide(waiting[0], "approve", by=by, note=text or None),
+            "/reject": lambda: agent.decide(waiting[0], "reject", by=by, note=text or None),
+            "/received": lambda: agent.mark_received(waiting[0], by=by, note=text or None),
+            "/reply": lambda: agent.reply(waiting[0], text, by=by),
+            "/handback": lambda: agent.hand_back(waiting[0], by=by),
+        }
         try:
-            if turn := self._agent.decide(waiting[0].id, decision, by=staff_name(None), note=note or None):
-                self._show(turn, messages=1)
+            turn = acts[word]()
         except AftercartError as error:
             self._hint(str(error))
+            return
+        if turn and word != "/received":
+            self._show(turn, heard=0)
+        self._show_news()
 
     def _hint(self, text: str) -> None:
         self._aside.print(Text(text))

@@ -1,13 +1,18 @@
 """Options and helpers that the commands share. Nothing slow is imported until a command runs."""
 
 import getpass
+import json
+from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from aftercart.errors import InvalidInput
+
 if TYPE_CHECKING:
     from aftercart.agent import Agent
+    from aftercart.state.turns import Turn
 
 DEFAULT_HOME = Path(".aftercart")
 
@@ -16,6 +21,9 @@ HomeOption = Annotated[
 ]
 DemoOption = Annotated[bool, typer.Option("--demo", help="Use the demo shop even if you have imported orders.")]
 ByOption = Annotated[str | None, typer.Option("--by", help="Who is deciding. Your login name unless given.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print as JSON.")]
+NoteOption = Annotated[str | None, typer.Option(help="A note that the customer will read.")]
+AmountOption = Annotated[str | None, typer.Option(help="Refund only this much, written as 12.50.")]
 
 
 def open_agent(home: Path, demo: bool) -> "Agent":
@@ -27,3 +35,32 @@ def open_agent(home: Path, demo: bool) -> "Agent":
 
 def staff_name(by: str | None) -> str:
     return by or getpass.getuser()
+
+
+def where(context: typer.Context, home: Path, demo: bool) -> tuple[Path, bool]:
+    """--home and --demo count on either side of the subcommand."""
+    outer_home, outer_demo = context.obj
+    source = context.get_parameter_source("home")
+    return home if source and source.name == "COMMANDLINE" else outer_home, demo or outer_demo
+
+
+def in_minor_units(amount: str | None, currencies: list[str]) -> int | None:
+    """With no currency, the thing is not open, and the agent will say so whatever the amount."""
+    from aftercart.domain.money import minor_units
+
+    if amount is None:
+        return None
+    try:
+        return minor_units(Decimal(amount), currencies[0]) if currencies else 0
+    except (ArithmeticError, ValueError) as error:
+        raise InvalidInput(f"--amount must be a sum in {currencies[0]}, such as 12.50, with no separators.") from error
+
+
+def print_json(value: Any) -> None:
+    from pydantic_core import to_jsonable_python
+
+    print(json.dumps(to_jsonable_python(value), ensure_ascii=False, indent=1))
+
+
+def print_told(turn: "Turn | None") -> None:
+    print(f"The customer was told:\n{turn.text}" if turn else "Recorded. It will be done once the shop can be reached.")

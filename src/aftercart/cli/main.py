@@ -1,6 +1,5 @@
 """The command's entry point, and its small commands."""
 
-import json
 import logging
 import sys
 from io import TextIOWrapper
@@ -9,8 +8,9 @@ from typing import Annotated, cast
 
 import typer
 
-from aftercart.cli import approvals
-from aftercart.cli.common import DEFAULT_HOME, DemoOption, HomeOption, open_agent
+from aftercart.cli import approvals, evaluate, returns, tickets
+from aftercart.cli import customer as customer_commands
+from aftercart.cli.common import DEFAULT_HOME, DemoOption, HomeOption, open_agent, print_json
 from aftercart.errors import AftercartError, InvalidInput
 
 app = typer.Typer(
@@ -20,6 +20,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(approvals.app, name="approvals")
+app.add_typer(returns.app, name="returns")
+app.add_typer(tickets.app, name="tickets")
+app.add_typer(customer_commands.app, name="customer")
+app.add_typer(evaluate.app, name="eval")
 
 
 @app.command()
@@ -60,7 +64,7 @@ def export(demo: DemoOption = False, home: HomeOption = DEFAULT_HOME) -> None:
     from aftercart.agent import Agent
 
     with open_agent(home, demo=True) if demo else Agent.open(home) as agent:
-        print(json.dumps(agent.export_orders(), ensure_ascii=False, indent=1))
+        print_json(agent.export_orders())
 
 
 @app.command()
@@ -70,6 +74,26 @@ def trace(trace_id: str, demo: DemoOption = False, home: HomeOption = DEFAULT_HO
         if (turn := agent.trace(trace_id)) is None:
             raise InvalidInput(f"There is no trace {trace_id}.")
     print(turn.model_dump_json(indent=1))
+
+
+@app.command()
+def knowledge(
+    question: Annotated[str | None, typer.Argument(help="Show the answer that this would get.")] = None,
+    demo: DemoOption = False,
+    home: HomeOption = DEFAULT_HOME,
+) -> None:
+    """Check the knowledge folder: list what was skipped or set aside, and try a question."""
+    from aftercart.domain.words import is_han
+
+    with open_agent(home, demo) as agent:
+        base = agent.home.services.knowledge
+        if question:
+            answer = base.answer(question, "zh" if is_han(question) else "en")
+            print(f"{answer.text}\n({answer.file or 'policy.toml'})" if answer else "No passage is good enough.")
+        if problems := base.problems():
+            raise InvalidInput("\n".join([f"Not everything in {agent.home.path / 'knowledge'} is used:", *problems]))
+        if not question:
+            print(f"Everything in {agent.home.path / 'knowledge'} can be used.")
 
 
 def main() -> None:

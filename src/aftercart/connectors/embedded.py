@@ -1,28 +1,25 @@
 """The shop that lives in aftercart's own database."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, time, tzinfo
-from typing import Any
 
 import sqlalchemy as sa
 
-from aftercart.connectors.merging import keep_writes, missing_refunds
+from aftercart.connectors.rows import CUSTOMER, ORDER, WRITE, customer_row, name_key, order_row
 from aftercart.connectors.shop import ShopRefused
-from aftercart.connectors.writes import Write
-from aftercart.domain.changes import Receipt, Terms
-from aftercart.domain.money import major_units
-from aftercart.domain.orders import Order, Payment
+from aftercart.connectors.writes import Write, net_credit, with_balances
+from aftercart.domain.orders import Order
 from aftercart.domain.search import OrderFilter
-from aftercart.domain.snapshot import Customer, Product, Snapshot
+from aftercart.domain.snapshot import Customer, Product
+from aftercart.domain.terms import Receipt, Terms
 from aftercart.domain.words import is_han, stems
-from aftercart.files import validate
 from aftercart.store.database import Database, upsert
-from aftercart.store.tables import shop_customers, shop_orders, shop_products, shop_writes
+from aftercart.store.tables import shop_customers, shop_orders, shop_products, shop_variants, shop_writes
 
-_CUSTOMER, _ORDER, _WRITE = (
-    sa.select(table.c.document).where(table.c.id == sa.bindparam("id"))
-    for table in (shop_customers, shop_orders, shop_writes)
+_WITH_VARIANT = (
+    sa.select(shop_products.c.document)
+    .join(shop_variants, shop_variants.c.product == shop_products.c.id)
+    .where(shop_variants.c.variant == sa.bindparam("id"))
 )
 
 
@@ -33,11 +30,20 @@ class EmbeddedShop:
         self._database = database
 
     def customer(self, customer_id: str) -> Customer | None:
-        rows = self._database.rows(_CUSTOMER, id=customer_id)
+        rows = self._database.rows(CUSTOMER, id=customer_id)
         return Customer.model_validate_json(rows[0].document) if rows else None
 
+    def customers(self, *, email: str = "", name: str = "", postal_code: str = "") -> list[Customer]:
+        columns = shop_customers.c
+        wanted = columns.email == email.lower() if email else columns.name_key == name_key(name, postal_code)
+        rows = self._database.rows(sa.select(columns.document).where(wanted).limit(2))
+        return [Customer.model_validate_json(row.document) for row in rows if email or (name and postal_code)]
+
+    def products(self, variant_id: str) -> list[Product]:
+        return [Product.model_validate_json(row.document) for row in self._database.rows(_WITH_VARIANT, id=variant_id)]
+
     def order(self, order_id: str) -> Order | None:
-        rows = self._database.rows(_ORDER, id=order_id)
+        rows = self._database.rows(ORDER, id=order_id)
         return Order.model_validate_json(rows[0].document) if rows else None
 
     def orders(self, customer_id: str, wanted: OrderFilter, limit: int, zone: tzinfo) -> list[Order]:
@@ -50,47 +56,42 @@ class EmbeddedShop:
         )
         return [Order.model_validate_json(row.document) for row in self._database.rows(query)]
 
-    def apply(self, key: str, terms: Terms, checked: Order, now: datetime) -> None:
+    def apply(self, key: str, terms: Terms, checked: Order | Customer, now: datetime) -> None:
         write = Write.on(checked, key, terms, now)
+        order_id, owner, query = ("", checked.id, CUSTOMER)
+        if isinstance(checked, Order):
+            order_id, owner, query = checked.id, checked.customer, ORDER
         with self._database.transaction() as connection:
-            if connection.scalar(_WRITE, {"id": key}):
+            if connection.scalar(WRITE, {"id": key}):
                 return
-            if Order.model_validate_json(connection.execute(_ORDER, {"id": checked.id}).scalar_one()) != checked:
-                raise ShopRefused(f"Order {checked.id} changed after it was checked.")
-            upsert(connection, shop_orders, [_order_row(write.applied_to(checked))])
-            record = {"id": key, "order_id": checked.id, "at": now, "document": write.model_dump_json()}
-            connection.execute(shop_writes.insert(), record)
-            if write.payments and (found := connection.scalar(_CUSTOMER, {"id": checked.customer})):
-                upsert(
-                    connection, shop_customers, [_row(_credited(Customer.model_validate_json(found), write.payments))]
-                )
+            current = connection.scalar(query, {"id": checked.id})
+            if current is None or type(checked).model_validate_json(current) != checked:
+                raise ShopRefused(f"{checked.id} changed after it was checked.")
+            record = {"id": key, "order_id": order_id, "customer": owner, "at": now}
+            connection.execute(shop_writes.insert(), record | {"document": write.model_dump_json()})
+            if isinstance(checked, Customer):
+                moved = checked.model_copy(update={"address": write.receipt.address})
+                upsert(connection, shop_customers, [customer_row(moved)])
+                return
+            upsert(connection, shop_orders, [order_row(write.applied_to(checked))])
+            if write.payments and (found := connection.scalar(CUSTOMER, {"id": owner})):
+                customer, credit = Customer.model_validate_json(found), net_credit(write.payments)
+                # Two orders can be charged to one gift card at once, and each is locked by itself.
+                if any(m.balance is not None and m.balance + credit[m.id] < 0 for m in customer.payment_methods):
+                    raise ShopRefused("The gift card no longer covers the charge.")
+                upsert(connection, shop_customers, [customer_row(with_balances(customer, credit))])
 
     def receipt(self, key: str) -> Receipt | None:
-        rows = self._database.rows(_WRITE, id=key)
+        rows = self._database.rows(WRITE, id=key)
         return Write.model_validate_json(rows[0].document).receipt if rows else None
 
     def is_empty(self) -> bool:
         tables = (shop_orders, shop_customers, shop_products)
         return not any(self._database.rows(sa.select(table.c.id).limit(1)) for table in tables)
 
-    def load(self, snapshot: Snapshot) -> None:
-        """All or nothing. Records that the snapshot does not name are left alone."""
-        orders = {order.id: order for order in snapshot.orders}
-        customers = {customer.id: customer for customer in snapshot.customers}
-        with self._database.transaction() as connection:
-            writes = defaultdict(list)
-            for row in connection.execute(sa.select(shop_writes).order_by(shop_writes.c.at)):
-                if row.order_id in orders:
-                    writes[row.order_id].append(Write.model_validate_json(row.document))
-            for order_id, made in writes.items():
-                stored = Order.model_validate_json(connection.execute(_ORDER, {"id": order_id}).scalar_one())
-                if customer := customers.get(stored.customer):
-                    customers[customer.id] = _credited(customer, missing_refunds(orders[order_id], made))
-                merged = keep_writes(orders[order_id], stored, made).model_dump()
-                orders[order_id] = validate(Order, merged, f"Order {order_id}, with the requests made on it here,")
-            upsert(connection, shop_customers, [_row(customer) for customer in customers.values()])
-            upsert(connection, shop_products, [_row(product) for product in snapshot.products])
-            upsert(connection, shop_orders, [_order_row(order) for order in orders.values()])
+    def awaiting_goods(self) -> list[Order]:
+        query = sa.select(shop_orders.c.document).where(shop_orders.c.awaits_goods).order_by(shop_orders.c.placed_at)
+        return [Order.model_validate_json(row.document) for row in self._database.rows(query)]
 
     def documents(self) -> dict[str, list[str]]:
         """Each part of the snapshot as JSON texts, in order of id."""
@@ -113,32 +114,7 @@ def _conditions(wanted: OrderFilter, zone: tzinfo) -> Iterator[sa.ColumnElement[
         yield order.placed_at <= datetime.combine(wanted.placed_to, time.max, zone)
     if wanted.total is not None:
         yield order.total == float(wanted.total)
+    if wanted.with_refund:
+        yield order.with_refund
     if wanted.other_than:
         yield order.id.not_in(wanted.other_than)
-
-
-def _row(record: Customer | Product | Order) -> dict[str, Any]:
-    return {"id": record.id, "document": record.model_dump_json()}
-
-
-def _order_row(order: Order) -> dict[str, Any]:
-    contents = " ".join(stems(" ".join(f"{item.description} {item.id}" for item in order.items)))
-    return _row(order) | {
-        "customer": order.customer,
-        "stage": order.stage,
-        "placed_at": order.placed_at,
-        "total": float(major_units(order.charged, order.currency)),  # for searching, never for paying
-        "contents": f" {contents} ",
-    }
-
-
-def _credited(customer: Customer, refunds: list[Payment]) -> Customer:
-    """A refund to a gift card goes onto its balance."""
-    refunded = {payment.method: payment.amount for payment in refunds}
-    methods = tuple(
-        method
-        if method.balance is None
-        else method.model_copy(update={"balance": method.balance + refunded.get(method.id, 0)})
-        for method in customer.payment_methods
-    )
-    return customer.model_copy(update={"payment_methods": methods})

@@ -3,10 +3,10 @@
 from datetime import datetime, tzinfo
 from typing import Protocol
 
-from aftercart.domain.changes import Receipt, Terms
 from aftercart.domain.orders import Order
 from aftercart.domain.search import OrderFilter
-from aftercart.domain.snapshot import Customer
+from aftercart.domain.snapshot import Customer, Product
+from aftercart.domain.terms import Receipt, Terms
 from aftercart.errors import AftercartError
 
 
@@ -25,13 +25,19 @@ class Shop(Protocol):
 
     def customer(self, customer_id: str) -> Customer | None: ...
 
+    def customers(self, *, email: str = "", name: str = "", postal_code: str = "") -> list[Customer]:
+        """Those with this email address, or else with this name and postal code. Two are enough."""
+
+    def products(self, variant_id: str) -> list[Product]:
+        """Those that have a variant with this id."""
+
     def order(self, order_id: str) -> Order | None: ...
 
     def orders(self, customer_id: str, wanted: OrderFilter, limit: int, zone: tzinfo) -> list[Order]:
         """Newest first, or oldest first when only the oldest is wanted. Dates are in `zone`."""
 
-    def apply(self, key: str, terms: Terms, checked: Order, now: datetime) -> None:
-        """Make the change. `checked` is the order that the policy saw; refuse if it has changed since."""
+    def apply(self, key: str, terms: Terms, checked: Order | Customer, now: datetime) -> None:
+        """Make the change. `checked` is the record that the policy saw; refuse if it has changed since."""
 
     def receipt(self, key: str) -> Receipt | None:
         """Read back the change made under this key, if there is one."""

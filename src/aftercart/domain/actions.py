@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from aftercart.domain.changes import Proposal, Receipt, Refusal
+from aftercart.domain.terms import Proposal, Receipt, Refusal, Terms
 from aftercart.domain.values import Value
 
 ActionStatus = Literal[
@@ -22,7 +22,9 @@ UNFINISHED: tuple[ActionStatus, ...] = ("waiting", "approved", "started", "unkno
 
 class Action(Value):
     id: str
+    target: str = "order"
     order_id: str
+    """The id of what is changed, which is an order unless `target` says otherwise."""
     customer: str
     conversation: str
     capability: str
@@ -33,5 +35,16 @@ class Action(Value):
     decided_by: str | None = None
     decided_at: datetime | None = None
     note: str | None = None
+    granted: int | None = None
+    """What staff approved, if that is less than was asked for."""
     receipt: Receipt | None = None
     failure: Refusal | None = None
+
+    @property
+    def terms(self) -> Terms:
+        """As the shop is to carry them out."""
+        return self.proposal.terms if self.granted is None else self.proposal.terms.lowered(self.granted)
+
+    @property
+    def kind(self) -> str:
+        return self.proposal.terms.kind

@@ -57,6 +57,10 @@ class Address(Value):
     postal_code: Text = ""
     country: Annotated[Text, AfterValidator(_country_code)] = ""
 
+    def masked(self) -> "Address":
+        """Enough to recognise, and too little to find the door."""
+        return Address(line1="***", city=self.city, region=self.region, country=self.country)
+
     def problems(self) -> list[str]:
         """The fields that a courier in this country would find missing or malformed."""
         try:

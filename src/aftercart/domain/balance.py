@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from aftercart.domain.money import share_out
-from aftercart.domain.orders import Line, Order, Refund, Request
+from aftercart.domain.orders import Line, Order, Request, Transfer
+from aftercart.domain.terms import up_to
 
 
 @dataclass
@@ -38,29 +39,43 @@ class Balance:
     def __init__(self, order: Order, waiting: Sequence[Request] = ()) -> None:
         self._order = order
         self._requests = [r for r in (*_with_payouts(order), *waiting) if r.items and r.status != "withdrawn"]
+        # A top-up for an exchange pays for the new goods, and a refund for changed items left with the old ones.
+        for_old_items = order.total("refund", "cancel_items", "items")
+        paid = order.charged - order.total("payment", "exchange") - for_old_items
+        refunded = order.refunded - for_old_items
         # An imported request has no refunds of its own, so a refund on the order may be the one for it.
-        _, at_first = self._draw(order.charged)
+        _, at_first = self._draw(paid)
         explained = sum(amount for r, amount in at_first if r.status == "completed" or not r.refunds)
-        reduction = max(0, order.refunded - explained)
+        reduction = max(0, refunded - explained)
         promised = [request.at.date() for request in self._requests if request.status == "open" and request.at]
-        refunds = [payment for payment in order.payments if payment.kind == "refund"]
+        refunds = [payment for payment in order.payments if payment.kind == "refund" and not payment.purpose]
         self.is_unclear = bool(
             reduction and promised and refunds and max(p.at.date() for p in refunds) >= min(promised)
         )
         """A refund was made after a return was promised, and may or may not be a payment towards it."""
-        self.pools, drawn = self._draw(order.charged - reduction)
-        self.gone_back = max(order.refunded, reduction + sum(amount for _, amount in drawn))
+        self.pools, drawn = self._draw(paid - reduction)
+        self.gone_back = for_old_items + max(refunded, reduction + sum(amount for _, amount in drawn))
         """Refunded or promised so far."""
         self.left = max(0, order.charged - self.gone_back)
 
     def _draw(self, paid: int) -> tuple[dict[str, Pool], list[tuple[Request, int]]]:
-        items = self._order.items
-        shares = share_out(max(0, paid - self._order.shipping_fee), [item.price * item.quantity for item in items])
+        """What is left of each item, and what goes back for each request."""
+        items, for_goods = self._order.items, max(0, paid - self._order.shipping_fee)
+        weights = [item.price * item.quantity if item.paid is None else item.paid for item in items]
+        if all(item.paid is not None for item in items):
+            for_goods = min(for_goods, sum(weights))
+        shares = share_out(for_goods, weights)
         pools = {item.id: Pool(item.quantity, share) for item, share in zip(items, shares, strict=True)}
-        drawn = [
-            (r, sum(pools[line.item].take(line) for line in r.items if line.item in pools)) for r in self._requests
-        ]
-        return pools, [(request, amount) for request, amount in drawn if request.kind != "exchange"]
+        drawn = []
+        for request in self._requests:
+            worth = sum(pools[line.item].take(line) for line in request.items if line.item in pools)
+            # What staff keep back from one request does not make the other units worth more.
+            stated = request.refunds or request.kind == "exchange"
+            drawn.append((request, sum(refund.amount for refund in request.refunds) if stated else worth))
+        return pools, drawn
+
+    def is_paid_out(self, request: Request) -> bool:
+        return any(r.reference == request.reference and r.status == "completed" for r in self._requests)
 
     def price(self, lines: Iterable[Line]) -> tuple[Line, ...]:
         priced, left = [], self.left
@@ -70,26 +85,22 @@ class Balance:
             priced.append(line.model_copy(update={"amount": amount}))
         return tuple(priced)
 
-    def refunds(self, amount: int, agreed: tuple[Refund, ...] = ()) -> tuple[Refund, ...]:
+    def refunds(self, amount: int, agreed: tuple[Transfer, ...] = ()) -> tuple[Transfer, ...]:
         """Where an amount goes: as agreed, or else to the methods that paid, in order. Never more than one has in."""
         held = Counter(self._order.held)
         for refund in (refund for r in self._requests if r.status == "open" for refund in r.refunds):
             held[refund.method] -= refund.amount
         if sum(refund.amount for refund in agreed) == amount and all(held[r.method] >= r.amount for r in agreed):
             return agreed
-        refunds = []
-        for method, available in held.items():
-            if (part := min(amount, available)) > 0:
-                refunds.append(Refund(method=method, amount=part))
-                amount -= part
-        return tuple(refunds)
+        return up_to(amount, (Transfer(method=method, amount=has) for method, has in held.items() if has > 0))
 
 
 def _with_payouts(order: Order) -> Iterator[Request]:
     """A shop may pay out a request without closing it. A later refund of exactly its amount is that payout."""
     unclaimed = [payment for payment in order.payments if payment.kind == "refund"]
     for request in sorted(order.requests, key=lambda request: request.status != "completed"):
-        later = [p for p in unclaimed if request.at is None or p.at.date() >= request.at.date()]
+        own = [p for p in unclaimed if p.reference and p.reference == request.reference]
+        later = own or [p for p in unclaimed if not p.purpose and (not request.at or p.at.date() >= request.at.date())]
         in_parts = [next((p for p in later if p.amount == refund.amount), None) for refund in request.refunds]
         at_once = [p for p in later if p.amount == sum(refund.amount for refund in request.refunds)][:1]
         payout = at_once or ([p for p in in_parts if p] if all(in_parts) else [])

@@ -1,99 +1,130 @@
-"""A change to an order: as asked for, as proposed to the customer, and as the shop recorded it."""
+"""What can be asked for: each kind of change, before the policy has put terms to it."""
 
-import hashlib
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from aftercart.domain.addresses import Address
-from aftercart.domain.orders import Line, Refund, Request
-from aftercart.domain.values import OrderId, Value
+from aftercart.domain.orders import Line
+from aftercart.domain.values import Id, Money, OrderId, Text, Value
 
-ChangeKind = Literal["cancel", "intercept", "address", "return"]
-ApprovalReason = Literal[
-    "over_limit", "no_limit", "abroad", "being_packed", "delivery_date_unknown", "refund_unclear", "always"
+ChangeKind = Literal[
+    "cancel", "cancel_items", "intercept", "address", "default_address", "items", "payment", "return", "exchange"
 ]
+"""The kinds for which a policy can ask approval. A claim always needs it, and closing a request never does."""
+
+Problem = Literal["damaged", "wrong", "missing", "not_received", "other"]
 
 
-class Cancel(Value):
-    kind: Literal["cancel"] = "cancel"
+class OnOrder(Value):
     order: OrderId
 
-
-class Intercept(Value):
-    kind: Literal["intercept"] = "intercept"
-    order: OrderId
-
-
-class Readdress(Value):
-    kind: Literal["address"] = "address"
-    order: OrderId
-    address: Address
+    @property
+    def subject(self) -> tuple[str, str]:
+        """What is changed: the kind of record, and its id."""
+        return "order", self.order
 
 
-class Return(Value):
-    kind: Literal["return"] = "return"
-    order: OrderId
+class OnLines(OnOrder):
     lines: tuple[Line, ...] = Field(min_length=1)
 
 
-Change = Annotated[Cancel | Intercept | Readdress | Return, Field(discriminator="kind")]
+class Cancel(OnOrder):
+    kind: Literal["cancel"] = "cancel"
+    reason: Text | None = None
 
 
-class Goods(Value):
-    name: str
-    options: dict[str, str] = Field(default_factory=dict)
-    quantity: int
-    bought: int
-    price: int
+class CancelItems(OnLines):
+    kind: Literal["cancel_items"] = "cancel_items"
+    reason: Text | None = None
 
 
-class Terms(Value):
-    """Everything that is read back to the customer. A yes and an approval hold only while this does."""
+class Intercept(OnOrder):
+    kind: Literal["intercept"] = "intercept"
 
-    change: Change
-    currency: str
-    goods: tuple[Goods, ...] = ()
-    refunds: tuple[Refund, ...] = ()
-    old_address: Address | None = None
+
+class Readdress(OnOrder):
+    kind: Literal["address"] = "address"
+    address: Address
+
+
+class ChangeItems(OnLines):
+    kind: Literal["items"] = "items"
+    method: Id | None = None
+
+
+class ChangePayment(OnOrder):
+    kind: Literal["payment"] = "payment"
+    method: Id
+
+
+class Return(OnLines):
+    kind: Literal["return"] = "return"
+    method: Id | None = None
+
+
+class Exchange(OnLines):
+    kind: Literal["exchange"] = "exchange"
+    method: Id | None = None
+
+
+class Claim(OnLines):
+    kind: Literal["claim"] = "claim"
+    problem: Problem
+    words: Text = ""
+    """The customer's own account, for staff."""
+
+
+class Withdraw(OnOrder):
+    """The customer calls off a return or an exchange before the goods are back."""
+
+    kind: Literal["withdraw"] = "withdraw"
+    reference: str
+
+
+class Receive(OnOrder):
+    """Staff have the goods of a return, an exchange or an intercept, so its money moves."""
+
+    kind: Literal["receive"] = "receive"
+    reference: str
+    amount: Money | None = None
+    """What to refund, if less than was promised."""
+
+
+class DefaultAddress(Value):
+    kind: Literal["default_address"] = "default_address"
+    customer: Id
+    address: Address
 
     @property
-    def amount(self) -> int:
-        return sum(refund.amount for refund in self.refunds)
-
-    def as_request(self) -> Request | None:
-        """The request that the change leaves on the order, if it leaves one."""
-        if isinstance(self.change, Return):
-            return Request(kind="return", items=self.change.lines, refunds=self.refunds)
-        return Request(kind="intercept") if isinstance(self.change, Intercept) else None
+    def subject(self) -> tuple[str, str]:
+        return "account", self.customer
 
 
-class Proposal(Value):
-    terms: Terms
-    customer: str
-    sequence: int
-    """How many changes the order had before, so that asking for the same thing again is a new proposal."""
-    approval: tuple[ApprovalReason, ...] = ()
-    method_labels: dict[str, str] = Field(default_factory=dict)
+class Custom(Value):
+    """A change to a record in a plug-in's own system."""
+
+    kind: Literal["custom"] = "custom"
+    capability: str
+    record: Id
+    details: dict[str, str] = Field(default_factory=dict)
 
     @property
-    def id(self) -> str:
-        """The idempotency key."""
-        return hashlib.sha256(self.model_dump_json(include={"terms", "customer", "sequence"}).encode()).hexdigest()[:16]
-
-    @property
-    def order_id(self) -> str:
-        return self.terms.change.order
+    def subject(self) -> tuple[str, str]:
+        return self.capability, self.record
 
 
-class Refusal(Value):
-    code: str
-    facts: dict[str, Any] = Field(default_factory=dict)
-
-
-class Receipt(Value):
-    """What the shop reads back after a change."""
-
-    refunds: tuple[Refund, ...] = ()
-    reference: str | None = None
-    address: Address | None = None
+OrderChange = (
+    Cancel
+    | CancelItems
+    | Intercept
+    | Readdress
+    | ChangeItems
+    | ChangePayment
+    | Return
+    | Exchange
+    | Claim
+    | Withdraw
+    | Receive
+)
+Change = Annotated[OrderChange | DefaultAddress | Custom, Field(discriminator="kind")]

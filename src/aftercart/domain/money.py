@@ -33,3 +33,10 @@ def share_out(total: int, weights: Sequence[int]) -> list[int]:
     spare = total - sum(part for part, _ in exact)
     rounded_up = set(sorted(range(len(exact)), key=lambda index: -exact[index][1])[:spare])
     return [part + (index in rounded_up) for index, (part, _) in enumerate(exact)]
+
+
+def minor_units(amount: Decimal, currency: str) -> int:
+    exact = amount.scaleb(_DIGITS[currency])
+    if not exact.is_finite() or exact != exact.to_integral_value():
+        raise ValueError(f"{amount} is not an amount in {currency}")
+    return int(exact)

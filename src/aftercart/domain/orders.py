@@ -1,6 +1,6 @@
 """An order as the shop holds it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
@@ -18,6 +18,7 @@ ParcelStatus = Annotated[
     ],
     Keyword,
 ]
+Purpose = Annotated[Literal["cancel", "cancel_items", "items", "payment", "return", "exchange", "claim"], Keyword]
 
 
 def _unset(value: object) -> bool:
@@ -33,6 +34,8 @@ class Item(Value):
     quantity: Quantity
     price: Money
     final_sale: bool = False
+    paid: Money | None = Field(default=None, exclude_if=_unset)
+    """What the whole line really cost, once a change of items has made that differ from its share by price."""
 
     @property
     def description(self) -> str:
@@ -62,9 +65,13 @@ class Payment(Value):
     amount: Money
     method: Id
     at: Moment
+    purpose: Purpose | None = Field(default=None, exclude_if=_unset)
+    reference: str | None = Field(default=None, exclude_if=_unset)
 
 
-class Refund(Value):
+class Transfer(Value):
+    """An amount to refund to a payment method, or to charge to it."""
+
     method: Id
     amount: Money
 
@@ -84,7 +91,16 @@ class Request(Value):
     status: Annotated[Literal["open", "completed", "withdrawn"], Keyword] = "open"
     reference: str | None = Field(default=None, exclude_if=_unset)
     at: Moment | None = Field(default=None, exclude_if=_unset)
-    refunds: tuple[Refund, ...] = Field(default=(), exclude_if=_unset)
+    refunds: tuple[Transfer, ...] = Field(default=(), exclude_if=_unset)
+    charges: tuple[Transfer, ...] = Field(default=(), exclude_if=_unset)
+    method: Id | None = Field(default=None, exclude_if=_unset)
+    """The one that the customer chose for the money, if they chose."""
+
+    @property
+    def awaits_goods(self) -> bool:
+        """Open, and on terms that are known here. Any other request is the shop's own business to close."""
+        priced = all(line.amount is not None for line in self.items)
+        return self.status == "open" and self.reference is not None and priced and self.kind != "claim"
 
 
 class Order(Value):
@@ -100,6 +116,7 @@ class Order(Value):
     shipments: tuple[Shipment, ...] = ()
     payments: tuple[Payment, ...]
     requests: tuple[Request, ...] = ()
+    cancel_reason: Text | None = Field(default=None, exclude_if=_unset)
 
     @model_validator(mode="after")
     def _lines_exist(self) -> Self:
@@ -136,11 +153,12 @@ class Order(Value):
 
     @property
     def charged(self) -> int:
-        return sum(payment.amount for payment in self.payments if payment.kind == "payment")
+        """Money that only moved to another payment method is counted once here, and not at all as refunded."""
+        return self.total("payment") - self.total("refund", "payment")
 
     @property
     def refunded(self) -> int:
-        return sum(payment.amount for payment in self.payments if payment.kind == "refund")
+        return self.total("refund") - self.total("refund", "payment")
 
     @property
     def held(self) -> dict[str, int]:
@@ -151,6 +169,17 @@ class Order(Value):
                 1 if payment.kind == "payment" else -1
             )
         return held
+
+    def total(self, kind: str, *purposes: Purpose) -> int:
+        return sum(p.amount for p in self.payments if p.kind == kind and (not purposes or p.purpose in purposes))
+
+    def with_items(self, items: Sequence[Item]) -> Self:
+        ids = {item.id for item in items}
+        parcels = (s.model_copy(update={"items": tuple(i for i in s.items if i in ids)}) for s in self.shipments)
+        return self.model_copy(update={"items": tuple(items), "shipments": tuple(parcels)})
+
+    def request(self, reference: str) -> Request | None:
+        return next((request for request in self.requests if request.reference == reference), None)
 
     def item(self, item_id: str) -> Item:
         return next(item for item in self.items if item.id == item_id)

@@ -19,5 +19,6 @@ class OrderFilter(Value):
     placed_from: date | None = None
     placed_to: date | None = None
     total: Decimal | None = Field(default=None, ge=0, lt=10**12, description="What was charged, such as 58.00.")
+    with_refund: bool = Field(default=False, description="A refund was made on it or a request is recorded.")
     other_than: tuple[OrderId, ...] = Field(default=(), max_length=20)
     only: Literal["newest", "oldest"] | None = None

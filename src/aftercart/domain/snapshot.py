@@ -16,6 +16,10 @@ class PaymentMethod(Value):
     label: Text = ""
     balance: Money | None = Field(default=None, exclude_if=lambda balance: balance is None)
 
+    @property
+    def is_gift_card(self) -> bool:
+        return self.kind == "gift_card" or self.balance is not None
+
 
 class Customer(Value):
     id: Id
@@ -37,6 +41,9 @@ class Product(Value):
     id: Id
     name: Text
     variants: tuple[Variant, ...] = ()
+
+    def variant(self, variant_id: str | None) -> Variant | None:
+        return next((variant for variant in self.variants if variant.id == variant_id), None)
 
 
 class Snapshot(Value):

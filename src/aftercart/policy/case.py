@@ -1,13 +1,14 @@
 """Everything that a rule may look at."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
 from aftercart.domain.actions import UNFINISHED, Action
 from aftercart.domain.balance import Balance
-from aftercart.domain.orders import Order, Refund
+from aftercart.domain.orders import Item, Order, Transfer
+from aftercart.domain.snapshot import PaymentMethod, Product
 from aftercart.policy.model import Policy
 
 
@@ -19,8 +20,15 @@ class Case:
     policy: Policy
     asked_at: datetime
     """When the customer asked. A window does not close because staff were slow."""
-    agreed: tuple[Refund, ...] = ()
+    agreed: tuple[Transfer, ...] = ()
     """Where the money was to go, when a confirmed change is checked again."""
+    read_methods: Callable[[], Sequence[PaymentMethod]] = tuple
+    product_of: Callable[[Item], Product | None] = lambda item: None
+    """Like the payment methods, read only by the rules that need it."""
+
+    @cached_property
+    def methods(self) -> dict[str, PaymentMethod]:
+        return {method.id: method for method in self.read_methods()}
 
     @cached_property
     def unfinished(self) -> list[Action]:
@@ -28,7 +36,7 @@ class Case:
 
     @cached_property
     def balance(self) -> Balance:
-        waiting = (action.proposal.terms.as_request() for action in self.unfinished)
+        waiting = (action.terms.as_request() for action in self.unfinished)
         return Balance(self.order, [request for request in waiting if request])
 
     def days_since(self, moment: datetime) -> int:

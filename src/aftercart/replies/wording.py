@@ -6,6 +6,7 @@ from collections.abc import Callable
 from datetime import datetime, tzinfo
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Any
 
 from babel import Locale
@@ -22,24 +23,36 @@ _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @cache
-def catalogue(language: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / f"{language}.toml").read_text(encoding="utf-8"))
+def catalogue(language: str, plugins: tuple[str, ...] = ()) -> dict[str, Any]:
+    """A plug-in adds entries and replaces none. Where it lacks a language, its English stands in."""
+    book = _read(files(__package__) / f"{language}.toml")
+    for package in plugins:
+        found = [file for name in (language, "en") if (file := files(package) / "replies" / f"{name}.toml").is_file()]
+        for added in map(_read, found):
+            book["say"] = added.get("say", {}) | book["say"]
+            for name, table in added.get("words", {}).items():
+                book["words"][name] = table | book["words"].get(name, {})
+    return book
+
+
+def _read(file: Traversable) -> dict[str, Any]:
+    return tomllib.loads(file.read_text(encoding="utf-8-sig"))
 
 
 class Wording:
-    def __init__(self, zone: tzinfo, clock: Callable[[], datetime]) -> None:
-        self._zone, self._clock = zone, clock
+    def __init__(self, zone: tzinfo, clock: Callable[[], datetime], plugins: tuple[str, ...] = ()) -> None:
+        self._zone, self._clock, self._plugins = zone, clock, plugins
 
     def say(self, language: str, *notes: Note) -> str:
-        templates = _templates(language)
+        templates = _templates(language, self._plugins)
         today = self._clock().astimezone(self._zone)
         said = (templates.get_template(note.code).render(note.facts, now=today).strip() for note in notes)
         return _CONTROL.sub(" ", "\n\n".join(dict.fromkeys(filter(None, said))))
 
 
 @cache
-def _templates(language: str) -> Environment:
-    book = catalogue(language)
+def _templates(language: str, plugins: tuple[str, ...]) -> Environment:
+    book = catalogue(language, plugins)
     templates = Environment(
         loader=FunctionLoader(lambda code: book["macros"] + book["say"][code]),
         undefined=StrictUndefined,

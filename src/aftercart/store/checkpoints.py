@@ -5,7 +5,7 @@ from pathlib import Path
 
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from aftercart.store.database import BUSY_SECONDS
+from aftercart.store.database import BUSY_SECONDS, SCRUB
 
 # Checkpoint ids sort by time, and a paused subgraph's come after its parent's, so paused work is spared.
 _BEFORE_LATEST = """
@@ -26,6 +26,11 @@ class Checkpoints(SqliteSaver):
         with self.cursor() as cursor:
             for table in ("writes", "checkpoints"):
                 cursor.execute(_BEFORE_LATEST.format(table), {"thread": thread})
+
+    def scrub(self) -> None:
+        with self.cursor() as cursor:
+            for statement in SCRUB:
+                cursor.execute(statement)
 
     def close(self) -> None:
         self.conn.close()

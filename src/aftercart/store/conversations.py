@@ -11,7 +11,9 @@ from aftercart.errors import WrongCustomer
 from aftercart.store.database import Database, upsert
 from aftercart.store.tables import actions, conversations, messages, turns
 
-_HEAD = sa.select(*conversations.c["customer", "last_turn", "language"]).where(conversations.c.id == sa.bindparam("id"))
+_HEAD = sa.select(*conversations.c["customer", "last_turn", "language", "guest_of"]).where(
+    conversations.c.id == sa.bindparam("id")
+)
 _ANSWER = sa.select(turns.c.document).where(
     turns.c.conversation == sa.bindparam("conversation"), turns.c.message_id == sa.bindparam("message")
 )
@@ -27,10 +29,12 @@ class Head(NamedTuple):
     customer: str | None = None
     last_turn: str | None = None
     language: str = "en"
+    guest_of: str | None = None
+    """The customer whose order a guest has identified here."""
 
     def admit(self, customer: str | None) -> None:
         """A guest's conversation passes to the customer who signs in. After that it is theirs alone."""
-        if self.customer not in (None, customer):
+        if self.customer not in (None, customer) or (customer and self.guest_of not in (None, customer)):
             raise WrongCustomer("This conversation belongs to another customer. Use a new conversation id.")
 
 
@@ -50,8 +54,12 @@ class Conversations:
         rows = self._database.rows(sa.select(turns.c.document).where(turns.c.id == turn_id))
         return rows[0].document if rows else None
 
-    def transcript(self, conversation: str) -> list[Message]:
-        query = sa.select(messages.c.role, messages.c.text, messages.c.at).order_by(messages.c.id)
+    def turns(self, conversation: str) -> list[dict[str, Any]]:
+        query = sa.select(turns.c.document).where(turns.c.conversation == conversation)
+        return [row.document for row in self._database.rows(query.order_by(turns.c.at, sa.literal_column("rowid")))]
+
+    def transcript(self, conversation: str, skip: int = 0) -> list[Message]:
+        query = sa.select(messages.c.role, messages.c.text, messages.c.at).order_by(messages.c.id).offset(skip)
         rows = self._database.rows(query.where(messages.c.conversation == conversation))
         return [Message.model_validate(row._asdict()) for row in rows]
 

@@ -1,5 +1,6 @@
 """Opening the database, bringing its schema up to date, and transactions."""
 
+import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,8 +14,9 @@ from sqlalchemy.dialects.sqlite import insert
 from aftercart.errors import InvalidInput
 from aftercart.store.tables import flags
 
-SCHEMA = "0001"
+SCHEMA = "0002"
 BUSY_SECONDS = 60
+SCRUB = ("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 class Database:
@@ -49,6 +51,12 @@ class Database:
         with self.transaction() as connection:
             connection.execute(insert(flags).values(name=name).on_conflict_do_nothing())
 
+    def scrub(self) -> None:
+        """Rewrite the file, so that what was deleted is in no free page and not in the log."""
+        with self._engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            for statement in SCRUB:
+                connection.exec_driver_sql(statement)
+
     def close(self) -> None:
         self._engine.dispose()
 
@@ -69,6 +77,11 @@ class Database:
             command.upgrade(settings, SCHEMA)
 
 
+def digest(*parts: str) -> str:
+    """A key that does not spell out what it stands for."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
 def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
     if rows:
         connection.execute(_upsert(table), rows)
@@ -77,5 +90,8 @@ def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[st
 @cache
 def _upsert(table: sa.Table) -> sa.Executable:
     statement = insert(table)
-    changed = {column.name: column for column in statement.excluded if column.name != "id"}
-    return statement.on_conflict_do_update(index_elements=["id"], set_=changed)
+    key = [column.name for column in table.primary_key]
+    changed = {column.name: column for column in statement.excluded if column.name not in key}
+    if not changed:
+        return statement.on_conflict_do_nothing()
+    return statement.on_conflict_do_update(index_elements=key, set_=changed)

@@ -13,7 +13,7 @@ from aftercart.store.tables import actions
 
 _ALL = sa.select(*(actions.c[field] for field in Action.model_fields)).order_by(actions.c.requested_at, actions.c.id)
 _BY_ID = _ALL.where(actions.c.id == sa.bindparam("id"))
-_BY_ORDER = _ALL.where(actions.c.order_id == sa.bindparam("order"))
+_BY_SUBJECT = _ALL.where(actions.c.order_id == sa.bindparam("id"), actions.c.target == sa.bindparam("target"))
 _UNTOLD = _ALL.where(actions.c.told == sa.false(), actions.c.conversation == sa.bindparam("conversation"))
 _BY_STATUS = _ALL.where(actions.c.status == sa.bindparam("status"))
 _WAITING_FOR = _ALL.where(actions.c.status == "waiting", actions.c.customer == sa.bindparam("customer"))
@@ -26,8 +26,17 @@ class Ledger:
     def get(self, action_id: str) -> Action | None:
         return next(iter(self._read(_BY_ID, id=action_id)), None)
 
-    def on_order(self, order_id: str) -> list[Action]:
-        return self._read(_BY_ORDER, order=order_id)
+    def on(self, target: str, record_id: str) -> list[Action]:
+        return self._read(_BY_SUBJECT, target=target, id=record_id)
+
+    def of(self, customer: str, newest: int | None = None) -> list[Action]:
+        """Newest first."""
+        query = _ALL.where(actions.c.customer == customer).order_by(None).order_by(actions.c.requested_at.desc())
+        return self._read(query.limit(newest))
+
+    def gave_reference(self, reference: str) -> bool:
+        query = sa.select(actions.c.id).where(actions.c.receipt["reference"].as_string() == reference).limit(1)
+        return bool(self._database.rows(query))
 
     def with_status(self, status: ActionStatus) -> list[Action]:
         return self._read(_BY_STATUS, status=status)

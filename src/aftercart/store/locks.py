@@ -18,8 +18,8 @@ class Locks:
         self._folder = folder
 
     @contextmanager
-    def hold(self, kind: Literal["home", "conversation", "order"], key: str = "") -> Iterator[None]:
-        """A conversation is always taken before an order, so two holders cannot wait on each other."""
+    def hold(self, kind: Literal["home", "conversation", "record"], key: str = "") -> Iterator[None]:
+        """A conversation is always taken before a record, so two holders cannot wait on each other."""
         lock = FileLock(self._folder / f"{kind}-{hashlib.sha256(key.encode()).hexdigest()[:24]}")
         try:
             lock.acquire(timeout=WAIT_SECONDS, poll_interval=0.01)

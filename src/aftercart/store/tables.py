@@ -26,9 +26,10 @@ conversations = sa.Table(
     "conversations",
     metadata,
     sa.Column("id", sa.String, primary_key=True),
-    sa.Column("customer", sa.String),
+    sa.Column("customer", sa.String, index=True),
     sa.Column("last_turn", sa.String, nullable=False),
     sa.Column("language", sa.String, nullable=False),
+    sa.Column("guest_of", sa.String, index=True),
 )
 
 messages = sa.Table(
@@ -56,8 +57,9 @@ actions = sa.Table(
     "actions",
     metadata,
     sa.Column("id", sa.String, primary_key=True),
+    sa.Column("target", sa.String, nullable=False, server_default="order"),
     sa.Column("order_id", sa.String, nullable=False, index=True),
-    sa.Column("customer", sa.String, nullable=False),
+    sa.Column("customer", sa.String, nullable=False, index=True),
     sa.Column("conversation", sa.String, nullable=False),
     sa.Column("capability", sa.String, nullable=False),
     sa.Column("status", sa.String, nullable=False),
@@ -67,6 +69,7 @@ actions = sa.Table(
     sa.Column("decided_by", sa.String),
     sa.Column("decided_at", Instant),
     sa.Column("note", sa.Text),
+    sa.Column("granted", sa.BigInteger),
     sa.Column("receipt", sa.JSON),
     sa.Column("failure", sa.JSON),
     # Whether the customer has heard how it ended.
@@ -75,14 +78,63 @@ actions = sa.Table(
     sa.Index("ix_actions_status", "status", "customer"),
 )
 
+tickets = sa.Table(
+    "tickets",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("conversation", sa.String, nullable=False, index=True),
+    sa.Column("customer", sa.String),
+    sa.Column("reason", sa.String, nullable=False),
+    sa.Column("summary", sa.Text, nullable=False),
+    sa.Column("opened_at", Instant, nullable=False),
+    sa.Column("taken_by", sa.String),
+    sa.Column("closed_at", Instant, index=True),
+    sa.Column("closed_by", sa.String),
+)
+
+guest_access = sa.Table(
+    "guest_access",
+    metadata,
+    sa.Column("conversation", sa.String, primary_key=True),
+    # Empty for the whole account.
+    sa.Column("order_id", sa.String, primary_key=True),
+    sa.Column("customer", sa.String, nullable=False, index=True),
+    sa.Column("channel", sa.String, nullable=False),
+    sa.Column("until", Instant, nullable=False),
+    sa.Column("verified", sa.Boolean, nullable=False),
+    sa.Column("code", sa.String),
+    sa.Column("code_until", Instant),
+)
+
+guest_attempts = sa.Table(
+    "guest_attempts",
+    metadata,
+    # Both are digests, since the details tried are somebody's.
+    sa.Column("counter", sa.String, primary_key=True),
+    sa.Column("attempt", sa.String, primary_key=True),
+    sa.Column("at", Instant, nullable=False, index=True),
+)
+
+erased_orders = sa.Table("erased_orders", metadata, sa.Column("digest", sa.String, primary_key=True))
+
 
 def _documents(name: str, *columns: sa.schema.SchemaItem) -> sa.Table:
     key = sa.Column("id", sa.String, primary_key=True)
     return sa.Table(name, metadata, key, sa.Column("document", sa.Text, nullable=False), *columns)
 
 
-shop_customers = _documents("shop_customers")
+profiles = _documents("profiles")
+
+shop_customers = _documents(
+    "shop_customers", sa.Column("email", sa.String, index=True), sa.Column("name_key", sa.String, index=True)
+)
 shop_products = _documents("shop_products")
+shop_variants = sa.Table(
+    "shop_variants",
+    metadata,
+    sa.Column("variant", sa.String, primary_key=True),
+    sa.Column("product", sa.String, primary_key=True, index=True),
+)
 shop_orders = _documents(
     "shop_orders",
     sa.Column("customer", sa.String, nullable=False),
@@ -90,10 +142,14 @@ shop_orders = _documents(
     sa.Column("placed_at", Instant, nullable=False),
     sa.Column("total", sa.Float, nullable=False),
     sa.Column("contents", sa.Text, nullable=False),
+    sa.Column("with_refund", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("awaits_goods", sa.Boolean, nullable=False, server_default=sa.false(), index=True),
     sa.Index("ix_shop_orders_customer", "customer", "placed_at", "id"),
 )
 shop_writes = _documents(
     "shop_writes",
+    # Empty for a change to the account.
     sa.Column("order_id", sa.String, nullable=False, index=True),
+    sa.Column("customer", sa.String, index=True),
     sa.Column("at", Instant, nullable=False),
 )

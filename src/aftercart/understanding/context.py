@@ -5,22 +5,18 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from aftercart.domain.addresses import Address
-from aftercart.domain.orders import Order
+from aftercart.domain.orders import Item, Order
 from aftercart.domain.search import OrderFilter
+from aftercart.domain.snapshot import PaymentMethod, Product
 from aftercart.state.memory import Memory, Question, Task
+from aftercart.store.profiles import Profile
 
-OTHER_INTENTS = {
-    "exchange_items": True,
-    "change_items": True,
-    "change_payment": True,
-    "refund_status": False,
-    "report_problem": False,
-    "policy_question": False,
-    "open_question": False,
-    "human_agent": False,
-}
-"""Requests that are recognised, so as not to be mistaken for others, though no capability serves them.
-Each with whether it would change an order."""
+NOT_OFFERED = ("open_question",)
+"""Recognised, so as not to be mistaken for another request, though no capability serves it."""
+LOOKUPS = ("order_status", "track_shipment")
+SWAPS = ("exchange_items", "change_items")
+WITH_ITEMS = ("return_items", "report_problem", *SWAPS)
+"""Requests that are for some of an order's items. For the others, an item only tells which order is meant."""
 
 
 @dataclass
@@ -31,8 +27,17 @@ class Context:
     recent: tuple[Order, ...] = ()
     fetch: Callable[[str], Order | None] = lambda order_id: None
     search: Callable[[OrderFilter], tuple[Order, ...]] = lambda wanted: ()
-    waiting: frozenset[str] = frozenset()
-    """The orders on which a request of theirs is with staff."""
+    with_staff: frozenset[str] = frozenset()
+    """The orders on which a request of theirs waits for approval."""
+    product_of: Callable[[Item], Product | None] = lambda item: None
+    methods: Callable[[], tuple[PaymentMethod, ...]] = tuple
+    reasons: tuple[str, ...] = ()
+    """Those that the policy accepts for cancelling."""
+    proofs: tuple[str, ...] = ()
+    """How a guest may identify themselves. Empty for a customer who is signed in."""
+    plugins: Mapping[str, str] = field(default_factory=dict)
+    profile: Profile = field(default_factory=Profile)
+    said_before: tuple[str, ...] = ()
     orders: dict[str, Order] = field(init=False)
     """The recent orders, and any older one that the conversation has touched."""
 
@@ -48,6 +53,12 @@ class Context:
         return self.orders.get(order_id or "")
 
     @property
+    def waiting(self) -> frozenset[str]:
+        """The orders on which something could be called off."""
+        order = self.in_hand
+        return self.with_staff | ({order.id} if order and any(r.awaits_goods for r in order.requests) else set())
+
+    @property
     def variants(self) -> list[tuple[str, tuple[str, ...]]]:
         """The name and options of everything in the known orders."""
         items = (item for order in self.orders.values() for item in order.items)
@@ -55,13 +66,11 @@ class Context:
 
     @property
     def intents(self) -> tuple[str, ...]:
-        return (*self.capabilities, *OTHER_INTENTS)
+        """Those that a message can ask for. A withdrawal comes from calling something off."""
+        return (*(name for name in self.capabilities if name != "withdraw_request"), *NOT_OFFERED)
 
     def changes(self, intent: str) -> bool:
-        return self.capabilities.get(intent, OTHER_INTENTS.get(intent, False))
-
-    def looks_up(self, intent: str) -> bool:
-        return intent in self.capabilities and not self.changes(intent)
+        return self.capabilities.get(intent, False)
 
     def holding(self, *names: str) -> list[str]:
         """The known orders with an item by any of these names."""
@@ -69,7 +78,9 @@ class Context:
 
     @property
     def task(self) -> Task | None:
-        return self.memory.asking
+        """An offer of staff takes a yes or a no, and has no bearing on any other message."""
+        question = self.memory.question
+        return None if question and question.about == "offer" else self.memory.asking
 
     @property
     def question(self) -> Question | None:

@@ -26,25 +26,29 @@ class _Answer(BaseModel):
     commands: list[Command] = Field(min_length=1, max_length=MAX_COMMANDS)
 
 
+def chat_model(model: str, settings: Settings, endpoint: Endpoint, retries: int = 0, **options: Any) -> ChatOpenAI:
+    return ChatOpenAI(
+        model=model,
+        api_key=endpoint.api_key or SecretStr("none"),
+        base_url=endpoint.base_url and str(endpoint.base_url),
+        temperature=0,
+        timeout=settings.llm_timeout_seconds,
+        max_retries=retries,
+        max_completion_tokens=MAX_OUTPUT_TOKENS,
+        use_responses_api=False,
+        disable_streaming=True,
+        # Keeps the model's JSON out of Studio's chat.
+        tags=["nostream"],
+        **options,
+    )
+
+
 class LlmReader:
     def __init__(self, model: str, settings: Settings, endpoint: Endpoint) -> None:
         self._settings, self._breaker = settings, Breaker(failures=3)
         self._prompt = SystemMessage((files(__package__) / "prompt.md").read_text(encoding="utf-8"))
         # JSON mode with our own validation: some endpoints reject a schema, and others ignore a forced tool.
-        self._model = ChatOpenAI(
-            model=model,
-            api_key=endpoint.api_key or SecretStr("none"),
-            base_url=endpoint.base_url and str(endpoint.base_url),
-            temperature=0,
-            timeout=settings.llm_timeout_seconds,
-            max_retries=0,
-            max_completion_tokens=MAX_OUTPUT_TOKENS,
-            use_responses_api=False,
-            disable_streaming=True,
-            extra_body={"response_format": {"type": "json_object"}},
-            # Keeps the model's JSON out of Studio's chat.
-            tags=["nostream"],
-        )
+        self._model = chat_model(model, settings, endpoint, extra_body={"response_format": {"type": "json_object"}})
 
     def read(self, text: str, context: Context) -> tuple[list[Command] | None, Usage]:
         """No commands if the endpoint failed or its answer was not valid."""

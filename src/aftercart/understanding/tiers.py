@@ -4,7 +4,7 @@ import logging
 from typing import TYPE_CHECKING
 
 from aftercart.settings import Settings, load_endpoint
-from aftercart.state.commands import Reading
+from aftercart.state.commands import MAX_COMMANDS, Identify, Reading
 from aftercart.understanding.context import Context
 from aftercart.understanding.grounding import grounded
 from aftercart.understanding.local.reader import read
@@ -17,8 +17,9 @@ log = logging.getLogger(__name__)
 
 
 class Tiers:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, plugins: tuple[str, ...] = ()) -> None:
+        """`plugins` are the packages that have examples to add."""
+        self._settings, self._plugins = settings, plugins
         self._llm: LlmReader | None = None
         if settings.model:
             from aftercart.understanding import llm  # a second to import, which a shop with no LLM need not pay
@@ -27,7 +28,7 @@ class Tiers:
 
     def classifier(self) -> Classifier:
         """Loaded on first use, so that staff commands never wait for it."""
-        return load_classifier(self._settings.encoder, self._settings.cache_dir)
+        return load_classifier(self._settings.encoder, self._settings.cache_dir, self._plugins)
 
     def read_locally(self, text: str, context: Context) -> Reading:
         return read(text, context, self.classifier())
@@ -42,4 +43,6 @@ class Tiers:
             log.warning("The LLM named something that is not this customer's, so the local tier answered.")
         if commands is None:
             return local.model_copy(update={"usage": usage})
-        return Reading(commands=tuple(commands), by="llm", language=local.language, usage=usage)
+        # Contact details and codes are copied exactly by the local tier, whatever the model made of them.
+        known = [command for command in local.commands if isinstance(command, Identify) and command not in commands]
+        return Reading(commands=(*known, *commands)[:MAX_COMMANDS], by="llm", language=local.language, usage=usage)

@@ -9,6 +9,7 @@ from aftercart.understanding.text import fold, tidy
 from aftercart.understanding.words import phrases, says
 
 _LONGEST = 160
+_ENDS_SOMETHING = ("cancel", "cancel_items", "intercept", "return", "withdraw")
 _DOUBT = re.compile(r"\?|\.\.|[\"()]")
 _PAUSE = re.compile(r"[\s,.;:!~#\-👍👌🙏😊🙂]+")
 
@@ -23,11 +24,15 @@ def is_yes(text: str, context: Context) -> bool:
     # After a doubt or "let me think", and when it appreciates an answer, "ok" may only acknowledge.
     if question and (question.doubted or (question.ignored and says("consent.thanks", plain))):
         yes, glue = [word for word in yes if word not in phrases("consent.soft")], [*glue, *phrases("consent.soft")]
+    if question and question.kind == "cancel_items":
+        glue = [word for word in glue if word not in phrases("consent.the_order")]  # "yes, cancel the order" is more
+    if question and question.kind:
+        glue += phrases(f"consent.{question.kind}.echo")
     if question and question.kind and order:
         # After a lookup in passing, "cancel it" may mean the order that was looked up.
         if context.memory.focus == order.id:
             yes += phrases(f"consent.{question.kind}.go")
-        glue += [*phrases(f"consent.{question.kind}.echo"), _plain(fold(order.id))]
+        glue += [_plain(fold(order.id))] * (question.kind != "cancel_items")
         # Naming one item of several, or of several units, may be asking for less than was proposed.
         named = [item for item in order.items if [choice.id for choice in question.items] == [item.id]]
         if named and named[0].quantity == 1:
@@ -47,7 +52,7 @@ def is_no(text: str, context: Context) -> bool:
 
 def could_mean_either(text: str, context: Context) -> bool:
     """To "shall I cancel it?", a bare "cancel" or 不要了 can be a yes to cancelling or a no to the question."""
-    ends_order = context.question is not None and context.question.kind in ("cancel", "intercept", "return")
+    ends_order = context.question is not None and context.question.kind in _ENDS_SOMETHING
     return ends_order and _plain(text).removeprefix("我") in phrases("consent.unclear_no")
 
 

@@ -2,17 +2,38 @@
 
 import re
 
+from aftercart.domain.words import words
 from aftercart.state.slots import ItemPick
 from aftercart.understanding.context import Context
 from aftercart.understanding.model.examples import ITEM
 from aftercart.understanding.text import Message
-from aftercart.understanding.words import number, pattern, table
+from aftercart.understanding.words import number, pattern, says, table
 
+_OPTION = (
+    r"(?:<<filler>>|[ ,#]){0,8}?(?:(<<ordinals>>)|(<<last_listed>>)|(?:option |第)?(\d|<<numerals>>))"
+    r"(?:<<filler>>|option|[ .,!种项])*+"
+)
 _PLACE = (
     r"(?:\bthe |(?<=and )|^)(<<ordinals>>)(?! <<not_a_position>>)(?!,)(?: <<order_noun>>| item)?"
     r"|第(\d|<<numerals>>)[个单笔件条项]?(?![次天])"
     r"|(?:\b(?:number|option|item|order|no\.?) |#)(\d|<<numerals>>)(?![\d.])"
 )
+
+
+def option_chosen(text: str, context: Context) -> int | None:
+    """A message that is only a place in the list of options. "8" is a shoe size before it is the eighth."""
+    options = context.question.options if context.question else ()
+    found = pattern(_OPTION).fullmatch(text) if options and len(text) < 60 else None
+    if not found:
+        return None
+    if found[3] and not found[3].isdecimal() and "第" not in text and text.strip(" .") != found[3]:
+        return None  # the "one" of "not that one"
+    if says("negator", text):
+        return None
+    if found[3] and any(found[3] in words(option.name) for option in options) and not re.search("option|第", text):
+        return None
+    place = table("ordinals")[found[1]] if found[1] else len(options) if found[2] else number(found[3])
+    return place if 0 < place <= len(options) else None
 
 
 def find_descriptions(message: Message, context: Context) -> None:
@@ -43,7 +64,7 @@ def _find_stages(message: Message) -> None:
 def find_positions(message: Message, context: Context) -> None:
     items = context.question.items if context.question and context.asks("items", "item") else ()
     listed = context.memory.listed
-    if context.asks("quantity"):
+    if context.asks("quantity", "variant", "method", "reason", "request"):
         return
     places = [
         (found, table("ordinals")[found[1]] if found[1] else number(found[2] or found[3]))

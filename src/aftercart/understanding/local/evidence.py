@@ -1,18 +1,85 @@
 """The order's own state as evidence of what is being asked, where the words leave it open."""
 
 from aftercart.domain.orders import Order
-from aftercart.understanding.context import Context
+from aftercart.understanding.context import LOOKUPS, SWAPS, Context
+from aftercart.understanding.local.clauses import Clause
+from aftercart.understanding.local.details import find_problem, said
 from aftercart.understanding.local.requests import MONEY_BACK, ORDERS, Request
 from aftercart.understanding.local.targets import orders_named
+from aftercart.understanding.local.wishes import find_wishes
+from aftercart.understanding.text import fold
+from aftercart.understanding.words import says
 
 
 def likeliest_intent(request: Request, context: Context) -> str:
     intent = request.intent
+    if intent in context.plugins or intent == "human_agent":
+        return intent
     gives_street = any("line1" in m.value for m in request.names("address")) and not request.clauses[0].is_hedged
-    if request.names("address") and (
-        intent not in (*context.capabilities, "human_agent") or (context.looks_up(intent) and gives_street)
-    ):
+    if request.names("address") and intent not in MONEY_BACK and (intent not in LOOKUPS or gives_street):
         return "change_address"
+    if intent == "policy_question":
+        return "refund_status" if request.says("own_refund") and not request.says("condition") else intent
+    if _is_billing(request):
+        return "human_agent"
+    if _is_a_claim(request, context):
+        return "report_problem"
+    if intent in (*SWAPS, *LOOKUPS, "open_question") and wants_fewer(request, context):
+        return "cancel_order"
+    return _money_back(request, context)
+
+
+def wants_fewer(request: Request, context: Context) -> bool:
+    """ "Take the tote off" and "I only need one" cancel part of an order that has not shipped."""
+    if context.task and context.task.intent != "cancel_order":
+        return False
+    keeps_some = any(mention.value.of == "kept" for mention in request.names("quantity"))
+    takes_out = request.names("item") and says("take_out", fold(said(request)))
+    unshipped = (keeps_some or takes_out) and any(
+        o.stage in ("pending", "processing") for o in _orders(request, context)
+    )
+    return bool(unshipped) and not find_wishes(request, context)
+
+
+def wants_more(whole: Clause, requests: list[Request], context: Context) -> bool:
+    """More units, or more items, which no capability adds."""
+    if (
+        context.task
+        or any(m.kind == "address" for m in whole.mentions)
+        or len(requests) > 1
+        or any(request.outright for request in requests)
+    ):
+        return False
+    request = Request("change_items", 1.0, [whole], list(whole.mentions))
+    counts = [mention.value.number for mention in request.names("quantity") if mention.value.of == "kept"]
+    names = [mention.value.name for mention in request.names("item")]
+    orders = _orders(request, context) if counts else []
+    bought = [
+        item.quantity for o in orders for item in o.items if not names or any(item in o.items_called(n) for n in names)
+    ]
+    adds = says("add_items", whole.text) and all(r.intent in ("change_items", "order_status") for r in requests)
+    return bool((adds and (requests or request.names("order", "item"))) or (bought and counts[-1] > max(bought)))
+
+
+def _is_billing(request: Request) -> bool:
+    """A wrong charge is a problem that only staff can look into."""
+    return request.intent in ("report_problem", "refund_status", "change_payment") and request.says("billing")
+
+
+def _is_a_claim(request: Request, context: Context) -> bool:
+    """A fault of the shop's is a claim, whichever remedy is asked for."""
+    if request.intent not in (*MONEY_BACK, *SWAPS, *LOOKUPS, "refund_status") or request.says("own_refund"):
+        return False
+    problem = find_problem(fold(said(request)))
+    if problem is None or says("condition", request.clauses[0].message.free):
+        return False
+    if request.intent in LOOKUPS and problem != "not_received":
+        return False
+    return not context.orders or any(order.stage == "delivered" for order in _orders(request, context))
+
+
+def _money_back(request: Request, context: Context) -> str:
+    intent = request.intent
     if intent not in (*MONEY_BACK, "refund_status", "exchange_items") or (intent in MONEY_BACK and request.outright):
         return intent
     if intent == "return_items" and request.says("verbs.cancel_order"):
@@ -20,12 +87,10 @@ def likeliest_intent(request: Request, context: Context) -> str:
     orders = _orders(request, context)
     if intent not in MONEY_BACK:
         # "Rice cooker, refund" asks for one when there is no refund to ask after.
-        nothing_under_way = not any(order.refunded or order.requests for order in orders)
+        nothing_under_way = not any(order.refunded or order.requests or order.id in context.waiting for order in orders)
         asks_after = any(clause.is_hedged or clause.says("awaited") for clause in request.clauses)
-        if (
-            not (request.says("refund") and (request.names(*ORDERS, "item") or context.in_hand) and nothing_under_way)
-            or asks_after
-        ):
+        named = request.names(*ORDERS, "item") or context.in_hand
+        if not (request.says("refund") and named and nothing_under_way) or asks_after or request.outright:
             return intent
     # "I want my money back" and 退 are a cancellation before delivery and a return after it.
     delivered = {order.stage == "delivered" for order in orders if order.stage != "cancelled"}

@@ -2,7 +2,7 @@
 
 from aftercart.domain.orders import Item
 from aftercart.state.slots import ItemPick
-from aftercart.understanding.context import Context
+from aftercart.understanding.context import WITH_ITEMS, Context
 from aftercart.understanding.local.quantities import Count
 from aftercart.understanding.local.requests import ORDERS, Request
 from aftercart.understanding.words import pattern
@@ -12,17 +12,16 @@ _ANOTHER_THING = r"<<additive>> <<determiner>> (?!<<not_products>>|<<filler>>)([
 
 def picks_of(request: Request, context: Context, *, answering: bool) -> list[ItemPick]:
     picks: list[ItemPick] = [mention.value for mention in request.names("item")]
-    if request.intent != "return_items":
-        counts = request.names("quantity") if picks and request.intent == "cancel_order" else []
-        return _counted(picks, counts[-1].value, request, context, answering=False) if counts else picks
+    if request.intent not in WITH_ITEMS:
+        counts = request.names("quantity") if request.intent == "cancel_order" else []
+        return _counted(picks, counts[-1].value, request, context, answering=answering) if counts else picks
     asked = context.question.items if answering and context.question else ()
     if not picks and not answering and not request.names(*ORDERS) and not request.says("indefinite"):
         picks = [ItemPick(name=name) for name in context.memory.items]
     if counts := request.names("quantity"):
         return _counted(picks, counts[-1].value, request, context, answering=answering)
     if all_of_those(request, context, answering=answering):
-        named = [pick.name for pick in picks] or [choice.id for choice in asked]
-        return [ItemPick(name=name, quantity="all") for name in named]
+        return [pick.model_copy(update={"quantity": "all"}) for pick in picks or [ItemPick(name=c.id) for c in asked]]
     if (order := context.in_hand) and context.asks("confirmation"):
         # Naming an item again does not take back its quantity.
         proposed = {choice.id: choice.quantity for choice in asked}
@@ -36,7 +35,7 @@ def picks_of(request: Request, context: Context, *, answering: bool) -> list[Ite
     picks = [pick for pick in picks if isinstance(pick.quantity, int) or pick.name not in counted]
     # "…and the jumper" goes on as said, for the graph to say that it is not in the order.
     others = (pattern(_ANOTHER_THING).fullmatch(clause.words) for clause in request.clauses if not clause.mentions)
-    return picks + [ItemPick(name=found[1]) for found in others if found and picks]
+    return picks + [ItemPick(name=found[1]) for found in others if found and picks and not any(p.to for p in picks)]
 
 
 def all_of_those(request: Request, context: Context, *, answering: bool) -> bool:
@@ -64,7 +63,8 @@ def _counted(
 
     def of(name: str, item: Item) -> ItemPick:
         quantity = count.out_of(item.quantity, proposed.get(item.id, 0))
-        return ItemPick(name=name, quantity=quantity if quantity > 0 else None)
+        to = next((pick.to for pick in picks if item in items(pick)), ())
+        return ItemPick(name=name, quantity=quantity if quantity > 0 else None, to=to)
 
     if request.says("each") and picks:
         return [of(item.id, item) for pick in picks for item in items(pick)]

@@ -4,21 +4,25 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from aftercart.understanding.context import Context
-from aftercart.understanding.text import Mention, Message
+from aftercart.understanding.context import WITH_ITEMS, Context
+from aftercart.understanding.text import TAKEN, Mention, Message
 from aftercart.understanding.words import number, pattern
 
 _COUNT = (
-    r"(?<![\d第这那])(?<!size )(?<!the )(?<!(?<!make )that )(?<!this )"
-    r"(?P<count>[1-9]\d{0,2}|<<numerals>>)(?![\d半起下样直点次天遍周百千])"
+    r"(?<![\d第这那大小])(?<!size )(?<!the )(?<!(?<!make )that )(?<!this )"
+    r"(?P<count>[1-9]\d{0,2}|<<numerals>>)(?![\d半起下样直点次天遍周百千码号寸])"
 )
 _BEFORE = (
     rf"(?:{_COUNT}(?: ?x| <<of_them>>| ?<<measure>>)?|(?P<one><<few>>)|(?P<half><<half>>)|\bboth|\ball)"
     r"(?: of)?(?: <<determiner>>)?(?: (?:<<numerals>>|\d+))? ?$"
 )
 _TIMES = rf" ?[x×*] ?{_COUNT}"
-_AFTER = rf"[我只就先要想退掉其中]{{0,5}}(?P<own>{_COUNT}<<measure>>)(?!订单)"
+_AFTER = rf"[我只就先要想退掉其中换取消去少坏碎破漏缺发了有]{{0,5}}(?P<own>{_COUNT}<<measure>>)(?!订单)"
 _NOT_OF_GOODS = r"(?! (?:order|question|thing|moment|sec|day|week)|订单|问题|都|月|星期|多)"
+_NEW_QUANTITY = (
+    rf"<<new_quantity>>[ {TAKEN}]*(?:(?:from|of) [\w{TAKEN}]+ )?(?:to |the |of )?"
+    rf"{_COUNT}<<measure>>?{_NOT_OF_GOODS}"
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,12 @@ class Count:
 def find_quantities(message: Message, context: Context) -> None:
     for found in pattern(rf"(?:<<keep_some>>) ?{_COUNT}<<measure>>?{_NOT_OF_GOODS}").finditer(message.free):
         message.take(*found.span(), "quantity", Count(number(found["count"]), "kept"))
+    if not context.task or context.task.intent == "cancel_order":
+        for found in pattern(_NEW_QUANTITY).finditer(message.free):
+            message.take(found.start("count"), found.end(), "quantity", Count(number(found["count"]), "kept"))
+            message.free = pattern(rf"(?:not|instead of|不是) ?{_COUNT}<<measure>>?").sub(
+                lambda it: " " * len(it[0]), message.free
+            )
     for mention in [mention for mention in message.mentions if mention.kind == "item"]:
         _attach(mention, message)
     for found in pattern(rf"(?:再加|再退|多退){_COUNT}<<measure>>?|(?P<english><<numerals>>|\d) more\b").finditer(
@@ -53,9 +63,9 @@ def find_quantities(message: Message, context: Context) -> None:
     loose = [
         rf"<<only>> {_COUNT}",
         rf"{_COUNT} (?:<<of_them>>|of each)",
-        rf"(?:[只就退成是]|其中|^){_COUNT}<<measure>>",
+        rf"(?:[只就退成是换掉]|[少坏碎破漏缺]了?发?|取消|其中|有|^){_COUNT}<<measure>>",
     ]
-    if context.task and context.task.intent == "return_items":
+    if context.task and context.task.intent in (*WITH_ITEMS, "cancel_order"):
         loose += [
             rf"{_COUNT}<<measure>>",
             *[rf"{_COUNT}(?![a-z])"]

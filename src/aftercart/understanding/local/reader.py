@@ -1,16 +1,31 @@
 """A message as commands, with how sure the local tier is of them."""
 
 import re
+from dataclasses import replace
 from typing import cast, get_args
 
-from aftercart.state.commands import MAX_COMMANDS, Command, Confirm, Decline, Reading, Remark, RemarkKind, Start, Update
+from aftercart.state.commands import (
+    MAX_COMMANDS,
+    Choose,
+    Command,
+    Confirm,
+    Decline,
+    Reading,
+    Remark,
+    RemarkKind,
+    Start,
+    Update,
+)
 from aftercart.state.slots import Slots
 from aftercart.understanding.addresses.followups import bare_name
-from aftercart.understanding.context import Context
+from aftercart.understanding.context import LOOKUPS, SWAPS, WITH_ITEMS, Context
 from aftercart.understanding.local.answers import in_reply_to, with_yes_or_no
 from aftercart.understanding.local.clauses import Clause, split
 from aftercart.understanding.local.consent import could_mean_either, is_no, is_yes
-from aftercart.understanding.local.evidence import likeliest_intent
+from aftercart.understanding.local.descriptions import option_chosen
+from aftercart.understanding.local.details import supplies_detail
+from aftercart.understanding.local.evidence import likeliest_intent, wants_fewer, wants_more
+from aftercart.understanding.local.personal import find_facts, find_identity
 from aftercart.understanding.local.refusals import drops, items_spared, refuses, share_mentions
 from aftercart.understanding.local.requests import ORDERS, Request, find_requests
 from aftercart.understanding.local.scan import scan
@@ -25,6 +40,28 @@ _LONG_MESSAGE = 240
 
 
 def read(text: str, context: Context, classifier: Classifier) -> Reading:
+    identity, rest = find_identity(text, context) if context.proofs else (None, text)
+    facts, rest = find_facts(rest) if not context.asks("address", "words") else (None, rest)
+    if not (personal := tuple(filter(None, (identity, facts)))):
+        return _read(text, context, classifier)
+    reading = _read(rest, context, classifier)
+    # A yes must be the whole message, and what is left around a name or an address is not a remark of its own.
+    commands = tuple(command for command in reading.commands if not isinstance(command, Confirm | Remark))
+    language = (
+        facts.language
+        if facts and facts.language
+        else reading.language or Message(text).language()
+        if rest or facts
+        else None
+    )
+    return Reading(
+        commands=(*personal, *commands)[:MAX_COMMANDS],
+        confidence=reading.confidence if commands else 1.0,
+        language=language,
+    )
+
+
+def _read(text: str, context: Context, classifier: Classifier) -> Reading:
     message = Message(text)
     if plain := _plain_reply(message.low, context):
         # A short English yes or no does not change the language of a Chinese conversation.
@@ -43,8 +80,12 @@ def read(text: str, context: Context, classifier: Classifier) -> Reading:
 
 def _plain_reply(text: str, context: Context) -> Command | None:
     task = context.task
+    if option := option_chosen(text, context):
+        return Choose(option=option)
     aborts = task is not None and pattern(r"<<abort>>[.! ]*").fullmatch(text)
-    if could_mean_either(text, context) or (aborts and context.question and context.question.kind == "cancel"):
+    if could_mean_either(text, context) or (
+        aborts and context.question and context.question.kind in ("cancel", "cancel_items", "withdraw")
+    ):
         return Remark(kind="agree")
     if is_no(text, context) or (aborts and task and task.intent != "cancel_order"):
         return Decline()
@@ -63,6 +104,12 @@ def _commands(clauses: list[Clause], whole: Clause, context: Context) -> tuple[l
     for request in requests:
         share_mentions(refusals, request, context)
         request.intent = likeliest_intent(request, context)
+    # "No wait, red" sounds like a refusal and is a correction. Only a negated verb outweighs the detail.
+    answer = supplies_detail([clause for clause in clauses if not clause.calls_off], context)
+    if answer and not any(_is_another_matter(request, answer, context) for request in requests):
+        requests, refusals = [answer], [clause for clause in refusals if clause.calls_off not in (None, "any", *SWAPS)]
+    if wants_more(whole, requests, context):
+        return [Remark(kind="add_items")], UNSURE
     if not requests and (implied := _implied(rest, refusals, whole, context)):
         requests = [implied]
     commands = drops(refusals, requests, context)
@@ -81,8 +128,20 @@ def _commands(clauses: list[Clause], whole: Clause, context: Context) -> tuple[l
 
 
 def _is_lookup(request: Request, context: Context) -> bool:
-    return not context.changes(request.intent) and request.confidence >= (
-        0.6 if request.intent in context.capabilities else 0.9
+    return not context.changes(request.intent) and request.confidence >= (0.6 if request.intent in LOOKUPS else 0.9)
+
+
+def _is_another_matter(request: Request, answer: Request, context: Context) -> bool:
+    """ "Do you take PayPal?" and "return the blue mug" name a method and a colour, and answer nothing."""
+    if request.intent == answer.intent or {request.intent, answer.intent} <= set(SWAPS):
+        return False
+    if request.intent == "change_payment" and answer.intent in WITH_ITEMS and not request.names(*ORDERS):
+        return False
+    if context.asks("reason") and request.intent in (*WITH_ITEMS, "cancel_order") and not request.mentions:
+        return False
+    asks = any(clause.is_hedged for clause in request.clauses) and request.intent != "open_question"
+    return request.outright or (
+        request.confidence >= 0.8 and (asks or request.intent in (*LOOKUPS, "human_agent", "report_problem"))
     )
 
 
@@ -90,6 +149,13 @@ def _implied(clauses: list[Clause], refusals: list[Clause], whole: Clause, conte
     """No clause asks for anything, but something is named: an answer, a correction, or "and 4423?"."""
     task, last_intent = context.task, context.memory.last_intent
     points = not any(clause.is_worded for clause in clauses)
+    if (
+        not refusals
+        and (fewer := Request("cancel_order", UNSURE, clauses, list(whole.mentions)))
+        and wants_fewer(fewer, context)
+    ):
+        return fewer
+    clauses = clauses or [replace(whole, end=0)]  # all of it was a refusal
     request = Request("order_status", 1.0 if points else UNSURE, clauses, [m for c in clauses for m in c.mentions])
     for mention in items_spared(refusals, context):
         mention.excluded = True
@@ -106,10 +172,10 @@ def _implied(clauses: list[Clause], refusals: list[Clause], whole: Clause, conte
         task
         and corrects
         and {mention.kind for mention in request.mentions} == {"whole"}
-        and task.intent != "return_items"
+        and task.intent not in (*WITH_ITEMS, "cancel_order")
     ):
         return None  # "no to both"
-    if request.names("address"):
+    if request.names("address") and not (task and task.intent in context.plugins):
         request.intent = "change_address"
     elif task:
         request.intent = task.intent

@@ -1,9 +1,9 @@
 """Clauses that call something off: "no need to cancel 4410", "I'll keep the kite", 先别退."""
 
 from aftercart.state.commands import Command, Decline, Drop
-from aftercart.understanding.context import Context
+from aftercart.understanding.context import WITH_ITEMS, Context
 from aftercart.understanding.local.clauses import Clause
-from aftercart.understanding.local.requests import MONEY_BACK, ORDERS, Request
+from aftercart.understanding.local.requests import ORDERS, Request
 from aftercart.understanding.local.targets import orders_named
 from aftercart.understanding.text import Mention
 
@@ -48,7 +48,7 @@ def share_mentions(refusals: list[Clause], request: Request, context: Context) -
 def items_spared(refusals: list[Clause], context: Context) -> list[Mention]:
     """Items that "don't return the socks" takes out of the open request, unless that would leave nothing in it."""
     question, order = context.question, context.in_hand
-    if not (question and order and context.task and context.task.intent in MONEY_BACK):
+    if not (question and order and context.task and context.task.intent in (*WITH_ITEMS, "cancel_order")):
         return []
     mentions = [mention for clause in refusals for mention in clause.mentions if mention.kind == "item"]
     spared = {item.id for mention in mentions for item in order.items_called(mention.value.name)}
@@ -58,7 +58,7 @@ def items_spared(refusals: list[Clause], context: Context) -> list[Mention]:
 def drops(refusals: list[Clause], requests: list[Request], context: Context) -> list[Command]:
     found: list[Command] = []
     # Narrowing a request calls nothing off.
-    narrowed = any(request.intent in ("return_items", "cancel_order") for request in requests)
+    narrowed = any(request.intent in (*WITH_ITEMS, "cancel_order") for request in requests)
     for clause in refusals:
         only_items = clause.mentions and all(m.kind == "item" and m.excluded for m in clause.mentions)
         if only_items and narrowed and not _is_whole_order(clause, context):
@@ -70,7 +70,8 @@ def drops(refusals: list[Clause], requests: list[Request], context: Context) -> 
             orders or not found
         ):
             intent = clause.calls_off if clause.calls_off in context.capabilities else None
-            drop = Drop(intent=intent, everything=everything, tentative=clause.is_hedged)
+            items = tuple(mention.value.name for mention in clause.mentions if mention.kind == "item")[:50]
+            drop = Drop(intent=intent, items=items, everything=everything, tentative=clause.is_hedged)
             found += [drop.model_copy(update={"order": order}) for order in orders or [None]]
     declines = any(not (clause.calls_off or clause.mentions) for clause in refusals)
     return found or [Decline()] * declines

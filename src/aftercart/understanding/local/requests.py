@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from aftercart.understanding.context import Context
+from aftercart.understanding.context import LOOKUPS, Context
 from aftercart.understanding.local.clauses import Clause
 from aftercart.understanding.text import Kind, Mention
 
@@ -83,7 +83,7 @@ def _best(clauses: list[Clause], whole: Clause | None, context: Context) -> tupl
         return any(clause.says(verb) for clause in asking_for(label) for verb in verbs)
 
     def strength(label: str) -> float:
-        if context.looks_up(label) and any(map(outright, context.capabilities)):
+        if label in LOOKUPS and any(map(outright, context.intents)):
             return 0.0
         if not (sure := asking_for(label)):
             return support(label)[0]
@@ -102,10 +102,16 @@ def _is_another(earlier: Request, later: Request, context: Context) -> bool:
     sure = earlier.intent != later.intent and min(earlier.confidence, later.confidence) >= _A_SECOND_REQUEST
     if all(named) and not targets[0] & targets[1]:
         return True
+    # "Return the hat and exchange the boots": one order, but each item has its own verb.
+    items = [{mention.value.name for mention in request.names("item")} for request in (earlier, later)]
+    if earlier.intent != later.intent and all(items) and not items[0] & items[1] and later.outright:
+        return earlier.outright or earlier.intent == "report_problem"
+    if sure and "human_agent" in (earlier.intent, later.intent):
+        return True
     if not sure or later.says("correction"):
         return False
     asks_more = earlier.outright and not context.changes(later.intent) and later.clauses[0].is_hedged
-    asks_after = context.changes(earlier.intent) and context.looks_up(later.intent) and later.says("question")
+    asks_after = context.changes(earlier.intent) and later.intent in LOOKUPS and later.says("question")
     adds = later.says("additive") and later.outright and earlier.intent in context.capabilities
     return asks_more or adds or asks_after
 

@@ -3,7 +3,7 @@
 from aftercart.domain.words import is_han
 from aftercart.state.slots import ItemPick
 from aftercart.understanding.addresses.finder import find_addresses
-from aftercart.understanding.context import Context
+from aftercart.understanding.context import WITH_ITEMS, Context
 from aftercart.understanding.local.dates import find_dates
 from aftercart.understanding.local.descriptions import find_descriptions, find_positions
 from aftercart.understanding.local.numbers import find_amounts, find_known_numbers, find_other_numbers
@@ -39,10 +39,10 @@ def scan(message: Message, context: Context, classifier: Classifier) -> None:
     # Asked which item, "the jumper" is one even if no product matches it. The graph says that it is not there.
     if context.asks("items", "item") and not message.mentions and (noun := pattern(_A_NOUN).fullmatch(message.free)):
         message.take(*noun.span(1), "item", ItemPick(name=noun[1]), ITEM)
-    _mark_exclusions(message)
+    _mark_exclusions(message, context)
 
 
-def _mark_exclusions(message: Message) -> None:
+def _mark_exclusions(message: Message, context: Context) -> None:
     """As in "not 4423", "everything except the lamp and the mug" and 鞋子留着."""
     previous: Mention | None = None
     for mention in (m for m in message.within(0, len(message.low)) if m.kind in ("order", "item", "quantity")):
@@ -53,4 +53,8 @@ def _mark_exclusions(message: Message) -> None:
                 previous and previous.excluded and pattern(_JOINED).fullmatch(message.low[previous.end : mention.start])
             )
         )
+        # "Remove the lamp" leaves it out of a return that is being arranged. Otherwise it is the one to cancel.
+        taken_out = pattern(r"<<take_out>>(?: ?(?:<<determiner>>|[那这]个))* ?$").search(message.before(mention.start))
+        if mention.kind == "item" and (taken_out or pattern(" ?<<taken_out>>").match(message.after(mention.end))):
+            mention.excluded = context.task is not None and context.task.intent in WITH_ITEMS
         previous = mention

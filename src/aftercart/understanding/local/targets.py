@@ -6,16 +6,30 @@ from aftercart.domain.search import OrderFilter
 from aftercart.state.slots import ItemPick, Slots
 from aftercart.understanding.addresses.finder import patch_of
 from aftercart.understanding.addresses.followups import part_named
-from aftercart.understanding.context import Context
+from aftercart.understanding.context import SWAPS, WITH_ITEMS, Context
+from aftercart.understanding.local.details import details_of, is_only_an_offer, said
 from aftercart.understanding.local.picks import all_of_those, picks_of
-from aftercart.understanding.local.requests import Request
+from aftercart.understanding.local.requests import ORDERS, Request
+from aftercart.understanding.local.wishes import attach, find_wishes, for_item_in_hand
 from aftercart.understanding.text import Mention
 from aftercart.understanding.words import says
 
 
 def slots_of(request: Request, context: Context, *, answering: bool) -> list[Slots]:
-    targets = _targets(request, picks_of(request, context, answering=answering), context, answering=answering)
-    slots = [Slots(**_details(request, *target, context, answering=answering)) for target in targets]
+    if request.intent == "human_agent":
+        return [Slots(offer=is_only_an_offer(request))]
+    if request.intent == "policy_question" or request.intent in context.plugins:
+        return [Slots(words=said(request))]
+    details = details_of(request, context)
+    to = attach(find_wishes(request, context), request, context) if request.intent in SWAPS else ()
+    picks = picks_of(request, context, answering=answering)
+    if answering and (own := for_item_in_hand(to, picks, context)) != picks:
+        picks, to = own, ()
+    targets = _targets(request, picks, context, answering=answering)
+    details |= {"to": to} if to else {}
+    slots = [Slots(**details, **_details(request, *target, context, answering=answering)) for target in targets]
+    if request.intent == "change_address":
+        slots = _with_default_address(request, slots, context, answering=answering)
     # "The lamp to one address and the mat to another": each order takes the address in its own place.
     places = [mention for mention in request.names("address") if {"line1", "city"} <= mention.value.keys()]
     if request.intent == "change_address" and len(places) == len(slots) > 1:
@@ -25,31 +39,49 @@ def slots_of(request: Request, context: Context, *, answering: bool) -> list[Slo
     return slots
 
 
+def _with_default_address(request: Request, slots: list[Slots], context: Context, *, answering: bool) -> list[Slots]:
+    """The default address is either where an order is to go, or what is to change, with or without an order."""
+    if not request.says("address.default"):
+        return slots
+    in_hand = answering and context.task is not None and not context.task.slots.account
+    if not request.names("address") and request.says("address.to_default") and (in_hand or slots[0].names_order):
+        return [each.model_copy(update={"use_default": True, "address": None}) for each in slots]
+    earlier = (context.task and context.task.slots.address) or context.memory.address
+    too = request.says("additive") or request.says("address.same") or request.says("pronoun")
+    account = Slots(account=True, address=slots[0].address or (earlier if too or in_hand else None))
+    if request.names(*ORDERS, "item") or (in_hand and request.says("additive")):
+        return [*slots, account]
+    return [account]
+
+
 def _details(
     request: Request, reference: dict[str, Any], picks: list[ItemPick], context: Context, *, answering: bool
 ) -> dict[str, Any]:
     names = tuple(pick.name for pick in picks)[:20]
     spared = tuple(m.value.name for m in request.mentions if m.kind == "item" and m.excluded)[:50]
-    if request.intent == "return_items":
+    if request.intent in WITH_ITEMS:
         wholes, counts = request.names("whole"), request.names("quantity")
         # "Everything, but only one bottle" is the whole order. 两条都退 is only those two.
         of_the_count = counts and wholes and (counts[0].start < wholes[0].start or not request.says("correction"))
         not_the_order = of_the_count or (answering and context.asks("order"))
         everything = bool(wholes) and not (not_the_order or all_of_those(request, context, answering=answering))
         return reference | {"items": tuple(picks)[:50], "except_items": spared, "all_items": everything}
-    if names and "order" not in reference:
+    if names and "order" not in reference and not (answering and context.asks("items", "item", "quantity")):
         described = reference.get("described") or OrderFilter()
         reference = reference | {"described": described.model_copy(update={"products": names})}
     if request.intent == "change_address":
         words = " ".join(clause.words for clause in request.clauses)
-        earlier = context.memory.address if request.says("address.same") and not answering else None
+        again = request.says("address.same") or (
+            request.says("additive") and not any(c.is_worded for c in request.clauses)
+        )
+        earlier = context.memory.address if again and not answering else None
         return reference | {"address": patch_of(request.mentions) or earlier or part_named(words)}
-    if (
-        request.intent == "cancel_order"
-        and not request.says("order_with")
-        and not (answering and context.asks("order"))
-    ):
-        # The graph must know when only part of an order is meant, so as not to offer the whole in its place.
+    if request.intent == "cancel_order" and not (answering and context.asks("order")):
+        if request.says("order_with") or (
+            request.names("whole") and not all_of_those(request, context, answering=answering)
+        ):
+            return reference | {"all_items": not spared, "except_items": spared}
+        # Where only whole orders can be cancelled, the graph must know that the rest is to be kept.
         holder = next(
             (o for o in [context.in_hand, *context.orders.values()] if o and any(map(o.items_called, names))), None
         )
@@ -82,13 +114,13 @@ def _targets(
     if len(endings) > 1:
         return [({"described": OrderFilter(**ending)}, []) for ending in endings]
     described = _described(request, context)
-    whole = request.names("whole") and not picks and (request.intent != "return_items" or context.asks("order"))
+    whole = request.names("whole") and not picks and (request.intent not in WITH_ITEMS or context.asks("order"))
     if whole and context.memory.listed and not described and (context.asks("order") or context.in_hand is None):
         return [({"order": order}, []) for order in context.memory.listed]
     if request.names("every") or (request.says("plural_orders") and not request.says("indefinite") and not answering):
         return [({"every_order": True, "described": described}, picks)]
     # "Both yoga mats", when they are in different orders.
-    in_several = request.intent != "return_items" and len(picks) == 1 and len(context.holding(picks[0].name)) > 1
+    in_several = request.intent not in WITH_ITEMS and len(picks) == 1 and len(context.holding(picks[0].name)) > 1
     each = in_several and any(says("both", clause.text) for clause in request.clauses)
     if each or (whole and not answering and (described or context.in_hand is None)):
         return [({"every_order": True, "described": described}, picks)]
@@ -125,7 +157,7 @@ def _by_number(
 def _described(request: Request, context: Context) -> OrderFilter | None:
     parts = _filter_parts(request.names("described"))
     ruled_out = [m.value for m in request.mentions if m.kind == "order" and m.excluded]
-    if request.intent != "return_items":
+    if request.intent not in WITH_ITEMS:
         spared = [m.value.name for m in request.mentions if m.kind == "item" and m.excluded]
         # Leaving out an item of the order in hand asks for part of it, not for another order.
         ruled_out += [order.id for order in context.orders.values() if order.is_covered_by(spared)]

@@ -17,7 +17,7 @@ from aftercart.understanding.model.ngrams import ngrams
 
 log = logging.getLogger(__name__)
 
-_RECIPE = 3
+_RECIPE = 4
 """Raise this when the features or the training change, so that old weights are not used."""
 
 Scores = dict[str, float]
@@ -56,25 +56,26 @@ class Classifier:
 _loading = threading.Lock()
 
 
-def load_classifier(encoder: str, cache_dir: Path) -> Classifier:
+def load_classifier(encoder: str, cache_dir: Path, plugins: tuple[str, ...] = ()) -> Classifier:
     """One for the whole process, however many agents are opened."""
     with _loading:
-        return _load(encoder, cache_dir)
+        return _load(encoder, cache_dir, plugins)
 
 
 @cache
-def _load(encoder_name: str, folder: Path) -> Classifier:
+def _load(encoder_name: str, folder: Path, plugins: tuple[str, ...]) -> Classifier:
     folder.mkdir(parents=True, exist_ok=True)
     encoder = load_encoder(encoder_name, folder)
-    key = hashlib.sha256(f"{_RECIPE} {fingerprint()} {encoder and encoder.name}".encode()).hexdigest()[:16]
+    key = hashlib.sha256(f"{_RECIPE} {fingerprint(plugins)} {encoder and encoder.name}".encode()).hexdigest()[:16]
     path = folder / f"classifier-{key}.npz"
     with FileLock(folder / "classifier.lock"):
         if not path.exists():
             from aftercart.understanding.model.training import train
 
             log.warning("Training the classifier. This takes under a minute and happens once on each machine.")
+            added = [example for package in plugins for example in load_examples(package)]
             unfinished = path.with_suffix(".part.npz")
-            np.savez(unfinished, **train(load_examples(), encoder))
+            np.savez(unfinished, **train(load_examples(), added, encoder))
             unfinished.replace(path)
     with np.load(path) as weights:
         return Classifier(dict(weights), encoder)

@@ -7,6 +7,7 @@ from importlib.resources.abc import Traversable
 from aftercart.domain.words import is_han
 from aftercart.understanding.text import fold, tidy
 
+OWN = "aftercart.understanding"
 ORDER, ITEM, ADDRESS = "{order}", "{item}", "{address}"
 
 # The encoder has never seen a placeholder, so each becomes an ordinary word of the sentence's language.
@@ -21,23 +22,30 @@ def with_stand_ins(masked: str) -> str:
     return masked
 
 
-def _files() -> list[Traversable]:
-    languages = (files("aftercart.understanding") / "examples").iterdir()
-    return sorted((file for language in languages for file in language.iterdir()), key=str)
+def _files(package: str) -> list[Traversable]:
+    folder = files(package) / "examples"
+    languages = [language for language in folder.iterdir() if language.is_dir()] if folder.is_dir() else []
+    return sorted(
+        (file for language in languages for file in language.iterdir() if file.name.endswith(".txt")), key=str
+    )
 
 
-def load_examples() -> list[tuple[str, str]]:
+def labels_in(package: str) -> set[str]:
+    return {file.name.removesuffix(".txt") for file in _files(package)}
+
+
+def load_examples(package: str = OWN) -> list[tuple[str, str]]:
     """Each sentence, as the classifier would be given it, with its label."""
     return [
         (with_stand_ins(fold(tidy(line))), file.name.removesuffix(".txt"))
-        for file in _files()
-        for line in file.read_text(encoding="utf-8").splitlines()
+        for file in _files(package)
+        for line in file.read_text(encoding="utf-8-sig").splitlines()
         if line.strip()
     ]
 
 
-def fingerprint() -> str:
+def fingerprint(packages: tuple[str, ...]) -> str:
     digest = hashlib.sha256(repr(_STAND_INS).encode())
-    for file in _files():
+    for file in (file for package in (OWN, *packages) for file in _files(package)):
         digest.update(file.name.encode() + file.read_bytes())
     return digest.hexdigest()

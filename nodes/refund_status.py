@@ -1,0 +1,92 @@
+"""Steps of `refund_status`."""
+
+from typing import Any, Literal
+
+from aftercart.domain.actions import UNFINISHED, Action
+from aftercart.domain.orders import Order
+from aftercart.nodes.find_order import Prefers, own_order
+from aftercart.nodes.outcomes import FRESH, finish
+from aftercart.nodes.services import Changes, Services
+from aftercart.policy.closing import goods_of
+from aftercart.state.tasks import RefundState
+from aftercart.tools.reads import list_orders
+
+SHOWN = 3
+_RECENT_ACTIONS = 10
+
+
+def _involves_money(order: Order, services: Services) -> bool:
+    asked = any(map(_is_news, services.ledger.on("order", order.id)))
+    return bool(asked or order.requests or order.total("refund") or order.stage == "cancelled")
+
+
+def _is_news(action: Action) -> bool:
+    """A request for money that the order itself does not show."""
+    return (
+        action.target == "order" and action.terms.amount > 0 and action.status in (*UNFINISHED, "rejected", "expired")
+    )
+
+
+PREFERS = Prefers(
+    "refund_status", (("cancelled", "delivered", "shipped", "processing", "pending"),), usable=_involves_money
+)
+
+
+def route_named(state: RefundState) -> Literal["an order is named", "none is named"]:
+    named = state.order or state.described or state.chosen or state.customer is None
+    return "an order is named" if named else "none is named"
+
+
+def find_refunds(state: RefundState, services: Services) -> Changes:
+    """The order in hand if money is moving on it. Otherwise the latest on which it is."""
+    assert state.customer is not None, "find_order turns a guest away"
+    asked = [
+        action.order_id for action in services.ledger.of(state.customer, _RECENT_ACTIONS) if action.target == "order"
+    ]
+    orders: dict[str, Order] = {}
+    for order_id in dict.fromkeys(filter(None, [None if state.every_order else state.focus, *asked])):
+        if (order := own_order(services, state.customer, order_id)) and _involves_money(order, services):
+            if order_id == state.focus and not state.every_order:
+                return FRESH | {"found": order, "guessed": True}
+            orders[order.id] = order
+    recent = services.tools.call(list_orders, state.customer, with_refund=True, limit=SHOWN + 1).orders
+    found = list((orders | {order.id: order for order in recent}).values())
+    return FRESH | {
+        "orders": found[:SHOWN],
+        "found": found[0] if len(found) == 1 else None,
+        "guessed": len(found) > SHOWN,
+    }
+
+
+def describe_refunds(state: RefundState, services: Services) -> Changes:
+    orders = [state.found] if state.found else state.orders
+    facts = {"orders": [_money_on(order, services, masked=state.masked) for order in orders], "guessed": state.guessed}
+    code = "refund_status" if orders else "no_refunds"
+    return finish(state, "done", code, facts, listed=tuple(order.id for order in orders) if len(orders) > 1 else ())
+
+
+def _money_on(order: Order, services: Services, *, masked: bool) -> dict[str, Any]:
+    case = services.writes.case(order)
+
+    def label(method: str) -> str | None:
+        return case.methods[method].label if method in case.methods and not masked else None
+
+    standing = [request for request in order.requests if request.status == "open"]
+    latest = [action for action in case.actions if action.terms.amount][-1:]
+    return {
+        "id": order.id,
+        "currency": order.currency,
+        "stage": order.stage,
+        "paid": [dict(p, label=label(p.method)) for p in order.payments if p.kind == "refund"][-10:],
+        "promised": [
+            dict(r, goods=goods_of(r, case), refunds=[dict(it, label=label(it.method)) for it in r.refunds])
+            for r in standing
+            if not (r.refunds and case.balance.is_paid_out(r))
+        ],
+        "asked": [
+            {"kind": action.kind, "amount": action.terms.amount, "status": action.status}
+            for action in case.actions
+            if _is_news(action) and (action.status in UNFINISHED or action in latest)
+        ],
+        "kept": case.balance.left if order.stage == "cancelled" else 0,
+    }

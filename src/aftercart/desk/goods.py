@@ -1,0 +1,78 @@
+"""Returns, exchanges and intercepts whose goods come back. Marking them received is a write like any other."""
+
+from aftercart.domain.changes import Receive
+from aftercart.domain.orders import Order, Request
+from aftercart.domain.terms import Refusal
+from aftercart.errors import AlreadyDecided, InvalidInput, NotFound
+from aftercart.home import Home
+from aftercart.nodes.commit import labelled
+from aftercart.nodes.services import Services
+from aftercart.policy.closing import goods_of
+from aftercart.state.approvals import Decision, OpenRequest
+from aftercart.state.outcomes import Note
+
+_CAPABILITIES = {"return": "return_items", "exchange": "exchange_items", "intercept": "cancel_order"}
+
+
+def awaited(home: Home) -> list[OpenRequest]:
+    orders = [order for order in home.shop.awaiting_goods() if order.stage != "cancelled"]
+    return [_described(r, order, home.services) for order in orders for r in order.requests if _is_awaited(r, order)]
+
+
+def find(home: Home, reference: str) -> tuple[Order, str, str]:
+    """The request's order, the conversation to tell, and the capability that tells it."""
+    ledger, wanted = home.services.ledger, reference.strip().upper()
+    found = [(o, r) for o in home.shop.awaiting_goods() for r in o.requests if (r.reference or "").upper() == wanted]
+    if len(found) > 1:
+        raise InvalidInput(f"{len(found)} requests have the reference {reference}. Give each its own in the shop.")
+    if not found and not ledger.gave_reference(wanted):
+        raise NotFound(f"There is no open request {reference}.")
+    if not (found and found[0][1].awaits_goods):
+        raise AlreadyDecided(f"Request {reference} is closed.")
+    order, request = found[0]
+    made = [a for a in ledger.on("order", order.id) if a.receipt and a.receipt.reference == request.reference]
+    return order, made[0].conversation if made else f"request-{request.reference}", _CAPABILITIES[request.kind]
+
+
+def receive(
+    services: Services, order: Order, reference: str, conversation: str, capability: str, staff: Decision
+) -> None:
+    spelt = next(
+        r.reference for r in order.requests if r.reference and r.reference.upper() == reference.strip().upper()
+    )
+    result = services.writes.judge(Receive(order=order.id, reference=spelt, amount=staff.amount), order.customer)
+    done = (
+        result
+        if isinstance(result, Refusal)
+        else services.writes.submit(labelled(result, services), conversation, capability, staff)
+    )
+    if isinstance(done, Refusal):
+        if done.code == "request_closed":
+            raise AlreadyDecided(f"Request {reference} is closed.")
+        why = Note(code=done.code, facts={"order": order.id, "currency": order.currency} | done.facts)
+        raise InvalidInput(f"{reference} cannot be marked received. {services.wording.say('en', why)}")
+
+
+def _is_awaited(request: Request, order: Order) -> bool:
+    return request.awaits_goods and not (request.kind == "intercept" and order.stage == "delivered")
+
+
+def _described(request: Request, order: Order, services: Services) -> OpenRequest:
+    case = services.writes.case(order)
+    refunds = case.balance.refunds(case.balance.left) if request.kind == "intercept" else request.refunds
+    labels = {method.id: method.label for method in case.methods.values()}
+    facts = {
+        name: [dict(move, label=labels.get(move.method) or move.method) for move in moves]
+        for name, moves in (("refunds", refunds), ("charges", request.charges))
+    }
+    about = {"kind": request.kind, "order": order.id, "currency": order.currency, "goods": goods_of(request, case)}
+    return OpenRequest(
+        reference=request.reference or "",
+        order_id=order.id,
+        customer=order.customer,
+        kind=request.kind,
+        amount=sum(refund.amount for refund in refunds),
+        currency=order.currency,
+        description=services.wording.say("en", Note(code="open_request", facts=facts | about)),
+        requested_at=request.at,
+    )

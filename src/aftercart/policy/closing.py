@@ -1,0 +1,55 @@
+"""The terms of closing an open request: the customer withdraws it, or staff have the goods."""
+
+from aftercart.domain.changes import Receive, Withdraw
+from aftercart.domain.orders import Request
+from aftercart.domain.terms import Goods, Refusal, Terms, up_to
+from aftercart.policy.case import Case
+from aftercart.policy.payments import charge_to
+
+
+def closing_terms(change: Withdraw | Receive, case: Case) -> Terms | Refusal:
+    request = case.order.request(change.reference)
+    closing = any(getattr(action.terms.change, "reference", None) == change.reference for action in case.unfinished)
+    if request is None or not request.awaits_goods or closing:
+        return Refusal(code="request_closed")
+    terms = Terms(
+        change=change,
+        currency=case.order.currency,
+        goods=goods_of(request, case),
+        facts={"of": request.kind, "reference": change.reference},
+    )
+    if isinstance(change, Receive):
+        return _with_money(terms, change, request, case)
+    # A courier cannot be un-asked, and a return that was paid out is no longer the customer's to call off.
+    return Refusal(code="request_closed") if request.kind == "intercept" or case.balance.is_paid_out(request) else terms
+
+
+def goods_of(request: Request, case: Case) -> tuple[Goods, ...]:
+    goods = []
+    for line in request.items:
+        item = case.order.item(line.item)
+        product = case.product_of(item) if line.new_variant else None
+        new = product.variant(line.new_variant) if product else None
+        goods.append(Goods.of(item, line.quantity, new.options if new else None))
+    return tuple(goods)
+
+
+def _with_money(terms: Terms, change: Receive, request: Request, case: Case) -> Terms | Refusal:
+    order, promised = case.order, request.refunds
+    if request.kind == "intercept":
+        if any(parcel.status == "delivered" for parcel in order.shipments) or order.stage == "delivered":
+            return Refusal(code="intercept_failed")
+        promised = case.balance.refunds(case.balance.left)
+    elif case.balance.is_paid_out(request):
+        promised = ()
+    elif promised and case.balance.is_unclear and change.amount is None:
+        return Refusal(code="refund_unclear")
+    most = min(sum(refund.amount for refund in promised), max(0, order.charged - order.refunded))
+    if (change.amount or 0) > most:
+        return Refusal(code="above_promised", facts={"amount": most})
+    for charge in request.charges:
+        if isinstance(refusal := charge_to(charge.method, charge.amount, case), Refusal):
+            return refusal
+    refunds = up_to(most if change.amount is None else change.amount, promised)
+    facts = terms.facts | ({"promised": str(most)} if change.amount not in (None, most) else {})
+    return terms.model_copy(update={"refunds": refunds, "charges": request.charges, "facts": facts})

@@ -1,0 +1,38 @@
+"""Finding and deleting every row that is about one customer."""
+
+import sqlalchemy as sa
+
+from aftercart.store import tables
+from aftercart.store.database import Database, digest, upsert
+
+
+def conversations_of(database: Database, customer: str) -> list[str]:
+    """Signed in, as a guest who identified one of their orders, or in a capability's graph run by itself."""
+    head = tables.conversations.c
+    query = sa.union(
+        sa.select(head.id).where(sa.or_(head.customer == customer, head.guest_of == customer)),
+        *(
+            sa.select(table.c.conversation).where(table.c.customer == customer)
+            for table in (tables.actions, tables.guest_access, tables.tickets)
+        ),
+    )
+    return sorted(row[0] for row in database.rows(query))
+
+
+def erase_conversation(database: Database, conversation: str) -> None:
+    with database.transaction() as connection:
+        connection.execute(tables.conversations.delete().filter_by(id=conversation))
+        for table in (tables.messages, tables.turns, tables.tickets, tables.guest_access):
+            connection.execute(table.delete().filter_by(conversation=conversation))
+
+
+def erase_records(database: Database, customer: str) -> int:
+    """Returns how many orders went. A digest of each stays, so that an old file cannot bring it back."""
+    with database.transaction() as connection:
+        orders = list(connection.scalars(sa.select(tables.shop_orders.c.id).filter_by(customer=customer)))
+        upsert(connection, tables.erased_orders, [{"digest": digest(order, customer)} for order in orders])
+        for table in (tables.actions, tables.shop_orders, tables.shop_writes):
+            connection.execute(table.delete().filter_by(customer=customer))
+        for table in (tables.profiles, tables.shop_customers):
+            connection.execute(table.delete().filter_by(id=customer))
+    return len(orders)
