@@ -40,7 +40,17 @@ class Agenda:
     def __init__(self, memory: Memory, work: Work, party: Party, services: Services) -> None:
         self._memory, self._party, self._services = memory, party, services
         self._said = (work.text or "") if party.signed_in is None and work.read_locally else ""
-        self.profile, self.claims, self.proof = work.profile, memory.claims, Identify()
+        self.profile, self.proof, self.claims, self.claimed_at = (
+            work.profile,
+            Identify(),
+            memory.claims,
+            memory.claimed_at,
+        )
+        # Details from before would open the order again for whoever is at the screen now.
+        if self.claimed_at and services.clock() - self.claimed_at > timedelta(
+            minutes=services.policy.guests.access_minutes
+        ):
+            self.claims, self.claimed_at = Claims(), None
         self._ids = count(max((task.id for task in memory.agenda), default=0) + 1)
         self.tasks = {task.id: task for task in memory.agenda}
         self.touched: list[int] = []
@@ -160,6 +170,7 @@ class Agenda:
         given = command.model_dump(include=set(Claims.model_fields), exclude_defaults=True)
         kept = self.claims.model_dump(exclude={"email", "phone"} if command.email or command.phone else None)
         self.claims, self.proof = Claims(**kept | given), command
+        self.claimed_at = self._services.clock() if given else self.claimed_at
         waiting = [task for task in self.tasks.values() if self._services.needs[task.intent] != "nobody"]
         if not waiting:
             self._start(Start(intent="order_status"))

@@ -38,7 +38,8 @@ def plan(state: RouterState, services: Services) -> Changes:
         jobs += [Job(intent=t.intent, task=t.id, confirmed=agenda.confirmed if t == asking else None) for t in tasks]
     # After "cancel 4410 and 4423", "the second one" is 4423.
     named = tuple(t.slots.order for t in tasks if t.slots.order and t.id in agenda.touched)
-    memory = memory.but(listed=named if len(named) > 1 else memory.listed, items=agenda.items, claims=agenda.claims)
+    memory = memory.but(listed=named if len(named) > 1 else memory.listed, items=agenda.items)
+    memory = memory.but(claims=agenda.claims, claimed_at=agenda.claimed_at)
     language = agenda.profile.language if agenda.profile.keeps_language else work.reading.language or memory.language
     return {
         "memory": memory.but(agenda=tasks, focus=agenda.focus, language=language, misses=misses),

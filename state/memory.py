@@ -59,6 +59,7 @@ class Memory(Value):
     misses: int = 0
     """Messages in a row that were not understood."""
     claims: Claims = Claims()
+    claimed_at: datetime | None = None
     last_turn: str | None = None
     language: str = "en"
 

@@ -3,7 +3,8 @@ from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support.shop import Clock, Customer, snapshot
+from support import shop
+from support.shop import Clock, Customer
 
 from aftercart import Agent
 
@@ -33,13 +34,13 @@ def open_agent(home, clock):
     """Opens the home with these orders (or the usual ones) and this policy."""
     with ExitStack() as opened:
 
-        def open_(*orders, policy=None):
+        def open_(*orders, policy=None, snapshot=None):
             if policy is not None:
                 home.mkdir(exist_ok=True)
                 (home / "policy.toml").write_text(policy, encoding="utf-8")
             agent = opened.enter_context(Agent.open(home, clock=clock))
-            if orders or not agent.export_orders()["orders"]:
-                agent.import_orders(snapshot(*orders))
+            if orders or snapshot or not agent.export_orders()["orders"]:
+                agent.import_orders(snapshot or shop.snapshot(*orders))
             return agent
 
         yield open_

@@ -58,3 +58,27 @@ def test_when_the_hub_cannot_be_reached_chat_says_so_and_works(run):
     with Endpoint() as refusing_hub:
         done = run("chat", typed="track 5071\n", HF_ENDPOINT=refusing_hub.url, AFTERCART_ENCODER="example/encoder")
     assert "Running on n-grams" in done.stderr and "USPS" in done.stdout
+
+
+def test_a_return_and_a_ticket_are_worked_from_the_shell(run):
+    run("chat", typed="return two wine glasses\nyes\ntalk to a person\n")
+    [request], [ticket] = (json.loads(run(name, "--json").stdout) for name in ("returns", "tickets"))
+    assert (
+        "--amount must be" in run("returns", "received", request["reference"], "--amount", "1,5", succeeds=False).stderr
+    )
+    assert "refunded $20.00" in run("returns", "received", request["reference"], "--amount", "20").stdout
+    run("tickets", "reply", ticket["id"], "How can I help?", "--by", "kit")
+    assert "staff:\n  How can I help?" in run("tickets", "show", ticket["id"]).stdout
+    assert "handed this conversation back" in run("chat", typed="/handback\n").stdout
+
+
+def test_a_customer_is_exported_and_erased(run):
+    assert json.loads(run("customer", "export", "tom").stdout)["account"]["name"] == "Tom Reyes"
+    run("customer", "erase", "tom", typed="n\n", succeeds=False)
+    assert "Orders: 2" in run("customer", "erase", "tom", "--yes").stdout
+
+
+def test_the_knowledge_folder_is_checked(run, home):
+    assert "30 days" in run("knowledge", "how long do I have to return something?").stdout
+    (home / "demo/knowledge/scan.txt").write_bytes(b"\xff\x00\xfe")
+    assert "scan.txt" in run("knowledge", succeeds=False).stderr

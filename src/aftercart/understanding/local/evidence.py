@@ -20,6 +20,8 @@ def likeliest_intent(request: Request, context: Context) -> str:
         return "change_address"
     if intent == "policy_question":
         return "refund_status" if request.says("own_refund") and not request.says("condition") else intent
+    if intent == "change_payment" and request.names("item") and not context.task and find_wishes(request, context):
+        return "change_items"  # the method is for the difference
     if _is_billing(request):
         return "human_agent"
     if _is_a_claim(request, context):

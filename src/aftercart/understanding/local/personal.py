@@ -53,8 +53,10 @@ def find_identity(text: str, context: Context) -> tuple[Identify | None, str]:
     if email := _EMAIL.search(rest.low):
         found["email"] = rest.cut(*email.span())
     # Once they are known, a phone number or a name is more likely part of a new address.
-    if not context.orders or context.asks("customer"):
-        if phone := _phone(rest.low, context):
+    if (known := context.memory.claims.phone) and (at := rest.raw.find(known)) >= 0 and not context.asks("address"):
+        found["phone"] = rest.cut(at, at + len(known))
+    elif not context.orders or context.asks("customer"):
+        if not email and (phone := _phone(rest.low, context)):
             found["phone"] = rest.cut(*phone)
         if "name_and_postal_code" in context.proofs:
             found |= _name_and_postal_code(rest, context)

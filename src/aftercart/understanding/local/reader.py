@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import cast, get_args
 
+from aftercart.domain.words import is_han
 from aftercart.state.commands import (
     MAX_COMMANDS,
     Choose,
@@ -203,6 +204,8 @@ def _remark(whole: Clause, context: Context) -> tuple[list[Command], float]:
         kind = "pause"
     elif whole.says("resume") and context.question:
         kind = "remark"
-    elif kind == "out_of_scope" and len(whole.text) < 6:
+    elif kind == "out_of_scope" and (
+        len(whole.text) < 6 or (not whole.classifier.words & set(whole.text.split()) and not is_han(whole.text))
+    ):
         kind = "unclear"
     return [Remark(kind=kind)], min(confidence, UNSURE) if vague else confidence
