@@ -27,6 +27,7 @@ from aftercart.state.router import Work
 from aftercart.state.slots import HandoffSlots, ItemSlots, Slots
 
 _SMALL_TALK = ("greeting", "thanks", "goodbye", "help", "agree", "hesitate", "pause", "remark")
+_CANNOT = {"add_items": "change_items", "split_payment": "change_payment"}
 
 
 def _reported(request: Task | Start) -> str:
@@ -132,6 +133,8 @@ class Agenda:
 
     def _continues(self, task: Task, slots: Slots) -> bool:
         """Saying a request again does not make a second one, and nor does naming the order that it lacked."""
+        if slots.apart:
+            return False
         if slots.account != task.slots.account and (task.id in self.touched or task.order or task.slots.names_order):
             return False
         if slots.order is not None and slots.order in (task.order, task.slots.order):
@@ -213,7 +216,8 @@ class Agenda:
     def _call_off(self, task: Task) -> None:
         del self.tasks[task.id]
         facts = {"intent": task.intent, "order": task.order, "changes": self._services.capabilities[task.intent]}
-        self.notes.append(Note(code="called_off", facts=facts))
+        part = task.intent == "cancel_order" and bool(task.slots.items or task.slots.except_items)
+        self.notes.append(Note(code="called_off", facts=facts | {"intent": "change_items" if part else task.intent}))
 
     def _drop(self, command: Drop, *, alone: bool) -> None:
         self.focus = command.order or self.focus
@@ -238,5 +242,5 @@ class Agenda:
             self._start(undoing.start)
 
     def _remark(self, kind: str) -> None:
-        self.intents.append("smalltalk" if kind in _SMALL_TALK else "change_items" if kind == "add_items" else kind)
+        self.intents.append("smalltalk" if kind in _SMALL_TALK else _CANNOT.get(kind, kind))
         self.notes.append(Note(code=kind, facts={"asking": self._asking_about, "name": self.profile.name}))

@@ -11,7 +11,8 @@ from aftercart.state.router import Job, RouterState
 
 PATIENCE = 4
 """How many messages in a row may pass a question by before it is set aside."""
-_SURELY_OFF_TOPIC = 0.8
+_TRUSTED_AT = {"unclear": 2.0, "out_of_scope": 0.8, "remark": 0.5}
+"""Less sure than this, such a reading is a misunderstanding."""
 
 
 def plan(state: RouterState, services: Services) -> Changes:
@@ -67,4 +68,4 @@ def _misses(reading: Reading, before: int) -> int:
     if not all(isinstance(command, Remark) for command in reading.commands):
         return 0
     kinds = {command.kind for command in reading.commands if isinstance(command, Remark)}
-    return before + ("unclear" in kinds or ("out_of_scope" in kinds and reading.confidence < _SURELY_OFF_TOPIC))
+    return before + any(reading.confidence < _TRUSTED_AT.get(kind, 0) for kind in kinds)

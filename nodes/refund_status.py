@@ -1,13 +1,16 @@
 """Steps of `refund_status`."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from aftercart.domain.actions import UNFINISHED, Action
-from aftercart.domain.orders import Order
+from aftercart.domain.orders import Order, Transfer
 from aftercart.nodes.find_order import Prefers, own_order
 from aftercart.nodes.outcomes import FRESH, finish
 from aftercart.nodes.services import Changes, Services
 from aftercart.policy.closing import goods_of
+from aftercart.state.commands import Start
+from aftercart.state.slots import Slots
 from aftercart.state.tasks import RefundState
 from aftercart.tools.reads import list_orders
 
@@ -60,9 +63,17 @@ def find_refunds(state: RefundState, services: Services) -> Changes:
 
 def describe_refunds(state: RefundState, services: Services) -> Changes:
     orders = [state.found] if state.found else state.orders
-    facts = {"orders": [_money_on(order, services, masked=state.masked) for order in orders], "guessed": state.guessed}
+    facts: dict[str, Any] = {
+        "orders": [_money_on(order, services, masked=state.masked) for order in orders],
+        "guessed": state.guessed,
+    }
     code = "refund_status" if orders else "no_refunds"
-    return finish(state, "done", code, facts, listed=tuple(order.id for order in orders) if len(orders) > 1 else ())
+    # With no refund of their own, "how long does a refund take?" is about the rules.
+    then = (Start(intent="policy_question", slots=Slots(words=state.words)),) if state.words and not orders else ()
+    facts["return_address"] = services.policy.returns.address
+    return finish(
+        state, "done", code, facts, then=then, listed=tuple(order.id for order in orders) if len(orders) > 1 else ()
+    )
 
 
 def _money_on(order: Order, services: Services, *, masked: bool) -> dict[str, Any]:
@@ -71,6 +82,9 @@ def _money_on(order: Order, services: Services, *, masked: bool) -> dict[str, An
     def label(method: str) -> str | None:
         return case.methods[method].label if method in case.methods and not masked else None
 
+    def labelled(moves: Iterable[Transfer]) -> list[dict[str, Any]]:
+        return [dict(move, label=label(move.method)) for move in moves]
+
     standing = [request for request in order.requests if request.status == "open"]
     latest = [action for action in case.actions if action.terms.amount][-1:]
     return {
@@ -78,13 +92,24 @@ def _money_on(order: Order, services: Services, *, masked: bool) -> dict[str, An
         "currency": order.currency,
         "stage": order.stage,
         "paid": [dict(p, label=label(p.method)) for p in order.payments if p.kind == "refund"][-10:],
+        "charged": [
+            dict(p, label=label(p.method))
+            for p in order.payments
+            if p.kind == "payment" and p.purpose in ("items", "exchange")
+        ][-10:],
+        "lowered": any(action.granted for action in case.actions if action.status == "done"),
         "promised": [
-            dict(r, goods=goods_of(r, case), refunds=[dict(it, label=label(it.method)) for it in r.refunds])
+            dict(r, goods=goods_of(r, case), refunds=labelled(r.refunds), charges=labelled(r.charges))
             for r in standing
             if not (r.refunds and case.balance.is_paid_out(r))
         ],
         "asked": [
-            {"kind": action.kind, "amount": action.terms.amount, "status": action.status}
+            {
+                "kind": action.kind,
+                "amount": action.terms.amount,
+                "status": action.status,
+                "note": None if masked else action.note,
+            }
             for action in case.actions
             if _is_news(action) and (action.status in UNFINISHED or action in latest)
         ],

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from aftercart.domain.actions import Action
+from aftercart.domain.words import describes
 from aftercart.nodes.party import Party
 from aftercart.nodes.services import Services
 from aftercart.state.commands import Drop, Start
@@ -26,10 +27,20 @@ def means(command: Drop, intent: str, order: str | None) -> bool:
     return same and command.order in (None, order)
 
 
+def _is_about(command: Drop, action: Action) -> bool:
+    """ "I'll keep the hat" does not call off a request about the boots."""
+    goods, change = action.terms.goods, action.terms.change
+    names = [" ".join([it.name, *it.options.values()]) for it in goods] + [
+        line.item for line in getattr(change, "lines", ())
+    ]
+    other_items = command.items and goods and not any(describes(item, name) for item in command.items for name in names)
+    return means(command, action.capability, action.order_id) and not other_items
+
+
 def undo(command: Drop, focus: str | None, party: Party, services: Services, *, alone: bool) -> Undoing:
     assert party.customer is not None, "a stranger has nothing to call off"
     waiting = party.own(services.ledger.waiting_for(party.customer))
-    waiting = [action for action in waiting if means(command, action.capability, action.order_id)]
+    waiting = [action for action in waiting if _is_about(command, action)]
     if waiting and command.tentative:
         return Undoing([note_on(action, "still_waiting") for action in waiting])
     if not command.everything and len({action.order_id for action in waiting}) > 1:
@@ -46,7 +57,7 @@ def _already_made(command: Drop, focus: str | None, party: Party, services: Serv
     made = [a for a in recent if a.status in ("approved", "started", "unknown", "done")]
     made = [a for a in made if party.sees(a.order_id if a.target == "order" else None)]
     closed = {getattr(action.terms.change, "reference", None) for action in made}
-    made = [action for action in made if means(command, action.capability, action.order_id)]
+    made = [action for action in made if _is_about(command, action)]
     still_open = [
         a for a in made if a.kind in ("return", "exchange") and a.receipt and a.receipt.reference not in closed
     ]
@@ -70,4 +81,7 @@ def _already_made(command: Drop, focus: str | None, party: Party, services: Serv
 
 
 def note_on(action: Action, code: str) -> Note:
-    return Note(code=code, facts={"order": action.order_id, "kind": action.kind})
+    return Note(
+        code=code,
+        facts={"order": action.order_id, "kind": action.terms.facts["of"] if action.kind == "receive" else action.kind},
+    )

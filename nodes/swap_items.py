@@ -50,7 +50,7 @@ def _instead(intent: str, state: ItemsState) -> Changes:
 
 
 def choose_variants(state: ItemsState, services: Services) -> Changes:
-    order, case, lines = state.the_order, services.writes.case(state.the_order), []
+    order, case, lines = state.the_order, services.writes.case(state.the_order), list[Line]()
     for line in case.balance.price(state.lines):
         item = order.item(line.item)
         product = case.product_of(item)
@@ -61,7 +61,11 @@ def choose_variants(state: ItemsState, services: Services) -> Changes:
             if phrases:
                 wish.add(phrases)
         in_stock = [variant for variant in wish.matches if variant in wish.alternatives]
-        if wish.unknown or len(in_stock) != 1:
+        # Of "make all the shirts black", one may be black already.
+        as_it_is = wish.asked and not wish.unknown and [variant.id for variant in wish.matches] == [item.variant]
+        if as_it_is and (lines or line.item != state.lines[-1].item):
+            continue
+        if wish.unknown or len(in_stock) != 1 or not (wish.asked or wish.variant):
             return _offer_variants(state, wish, line)
         lines.append(Line(item=item.id, quantity=line.quantity, new_variant=in_stock[0].id))
     return {"lines": lines}

@@ -19,6 +19,7 @@ RemarkKind = Literal[
     "pause",
     "remark",
     "add_items",
+    "split_payment",
     "out_of_scope",
     "unclear",
 ]

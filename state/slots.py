@@ -43,6 +43,7 @@ class DetailSlots(WordSlots):
     method: Text | None = Field(default=None, description="A payment method: its id, or words from its name.")
     reason: Text | None = Field(default=None, description="One of the policy's reasons for cancelling.")
     problem: Problem | None = None
+    apart: bool = Field(default=False, description="Not to be merged with another request on the same order.")
     request: Text | None = Field(default=None, description="The reference of a return or an exchange.")
 
 

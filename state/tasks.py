@@ -48,6 +48,10 @@ class WordsInput(ChangeInput, WordSlots):
     model_config = ConfigDict(extra="ignore")
 
 
+class RefundInput(TaskInput, WordSlots):
+    model_config = ConfigDict(extra="ignore")
+
+
 class QuestionInput(WordSlots):
     model_config = ConfigDict(extra="ignore")
 
@@ -108,7 +112,7 @@ class TrackState(TaskState):
     parcels: tuple[Parcel, ...] = ()
 
 
-class RefundState(TaskState):
+class RefundState(TaskState, RefundInput):
     orders: tuple[Order, ...] = ()
 
 

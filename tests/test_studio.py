@@ -91,7 +91,7 @@ def test_there_is_no_default_customer(studio):
         ("return_items", {"items": [{"name": "wine glass", "quantity": 2}]}, "confirm_return"),
         ("exchange_items", {"items": [{"name": "sweater", "to": ["medium"]}]}, "confirm_exchange"),
         ("change_items", {"order": "5108", "to": ["12 inch"]}, "confirm_items"),
-        ("change_payment", {"order": "5107", "method": "gift card"}, "no_other_method"),
+        ("change_payment", {"order": "5108", "method": "mastercard"}, "confirm_payment"),
         ("change_address", {"account": True, "address": {"line2": "Apt 3"}}, "confirm_default_address"),
         ("report_problem", {"items": [{"name": "beanie"}], "problem": "damaged"}, "confirm_claim"),
         ("withdraw_request", {"order": "5063"}, "request_closed"),

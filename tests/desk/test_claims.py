@@ -12,6 +12,7 @@ from aftercart import InvalidInput
         (["the jacket is torn, I want to return it"], 9000, "damaged"),
         (["you sent me the wrong jacket"], 9000, "not what was ordered"),
         (["two plates were missing from the box"], 2000, "missing"),
+        (["I only got one plate"], 2000, "missing"),
         (["my order came damaged", "the hat"], 2000, "damaged"),
         (["return the jacket", "it has a hole in it"], 9000, "damaged"),
         (["7305 says delivered but I never got it"], 14600, "not received"),
@@ -78,3 +79,10 @@ def test_a_lowered_cancellation_of_items_leaves_the_rest_at_its_price(agent, ine
 
 def test_a_double_charge_is_for_staff(ines):
     assert "pass you to a member of our team" in ines.say("I was charged twice for 7301").text
+
+
+@pytest.mark.parametrize("message", ["不换了，就退款", "牛仔裤不退了", "谁撤销了我的申请", "找到了"])
+def test_a_waiting_claim_is_withdrawn_only_when_that_is_asked_for(agent, ning, message):
+    ning.say("两个玻璃杯碎了一个", "确认", message)
+    assert [approval.amount for approval in agent.approvals()] == [2900]
+    assert "已撤回" in ning.say("申请帮我取消一下").text

@@ -15,6 +15,8 @@ from support.shop import Customer, item, order, stored
         (["cancel 7301", "yes but keep the pots"], [("pot-white", 3)], 3000),
         (["cancel everything in 7301 except the hose"], [("Garden Hose", 1)], 2400),
         (["cancel two of the pots"], [("Garden Hose", 1), ("pot-white", 1)], 1600),
+        (["remove the hose from my order but keep the pots"], [("pot-white", 3)], 3000),
+        (["change the pots from 3 to 2"], [("Garden Hose", 1), ("pot-white", 2)], 800),
         (["I only need one pot"], [("Garden Hose", 1), ("pot-white", 1)], 1600),
     ],
 )
@@ -25,8 +27,9 @@ def test_some_items_are_cancelled_and_shipping_is_kept(agent, ines, messages, le
     assert sum(amount for _, amount in money(agent, "7301")) == -5800
 
 
-def test_in_chinese(agent, ning):
-    ning.say("替换刷头取消一个", "确认")
+@pytest.mark.parametrize("message", ["替换刷头取消一个", "两个刷头取消一个", "刷头少要一个"])
+def test_in_chinese(agent, ning, message):
+    ning.say(message, "确认")
     assert contents(agent, "660012340001") == [("电动牙刷", 1), ("替换刷头", 1)]
 
 

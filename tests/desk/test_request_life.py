@@ -157,3 +157,10 @@ def test_the_shops_own_untagged_record_of_a_change_is_not_added_to(agent):
         order["items"] = [{key: value for key, value in line.items() if key != "paid"} for line in order["items"]]
     agent.import_orders(theirs)
     assert agent.export_orders() == before
+
+
+@pytest.mark.parametrize("question", ["where do I send it?", "I've already posted it", "when will I get my money?"])
+def test_questions_after_a_return_are_about_that_return(open_agent, question):
+    ines = Customer(open_agent(policy='[returns]\naddress = "Dock 4, Reno"'))
+    text = ines.say("return the jacket", "yes", question).text
+    assert "Dock 4, Reno" in text and "we will refund $90.00" in text

@@ -22,6 +22,10 @@ def exchanged(agent, order_id="7305"):
         (["swap the jacket for a small", "no wait, a large"], "yellow-l"),
         (["return the jacket", "actually swap it for a large"], "yellow-l"),
         (["can you change the jacket to black"], "black-m"),
+        (["swap the jacket for the cheapest one"], "grey-m"),
+        (["exchange the jacket for the smallest size"], "yellow-s"),
+        (["the jacket isn't damaged, I just want it in black"], "black-m"),
+        (["my brother has the black one in L. please exchange my jacket for a small"], "yellow-s"),
         (["7305的Rain Jacket换成黑色"], "black-m"),
     ],
 )
@@ -33,7 +37,12 @@ def test_a_variant_is_chosen_by_its_options(agent, ines, messages, variant):
 
 @pytest.mark.parametrize(
     ("messages", "variant"),
-    [(["牛仔裤小了，换大一码"], "jeans-31"), (["牛仔裤想换黑色的"], "jeans-black"), (["我要换货", "31"], "jeans-31")],
+    [
+        (["牛仔裤小了，换大一码"], "jeans-31"),
+        (["牛仔裤想换黑色的"], "jeans-black"),
+        (["我要换货", "31"], "jeans-31"),
+        (["牛仔裤不退，改成31的"], "jeans-31"),
+    ],
 )
 def test_in_chinese(agent, ning, messages, variant):
     assert "换货已登记" in ning.say(*messages, "确认").text and exchanged(agent, "660012340004") == [variant]
@@ -120,3 +129,23 @@ def test_where_items_change_once_the_order_is_then_fixed(open_agent):
     ines = Customer(agent := open_agent(policy="[items]\nonce = true"))
     assert "only once" in ines.say("make the pots green instead").text
     assert "changed once already" in ines.say("yes", "cancel 7301").text and refunds(agent, "7301") == []
+
+
+def test_what_is_ruled_out_is_not_offered(ines):
+    turn = ines.say("exchange the jacket for any colour but black")
+    assert "grey, M" in turn.text and "black" not in turn.text
+
+
+def test_one_of_each_is_two_requests(agent, ines):
+    ines.say("change one pot to green and one to brown", "yes", "the white one", "yes")
+    assert sorted(contents(agent, "7301")[1:]) == [("pot-brown", 1), ("pot-green", 1), ("pot-white", 1)]
+
+
+def test_each_item_has_its_own_request(agent, ines):
+    ines.say("cancel the hose and make the pots green", "yes", "yes")
+    assert contents(agent, "7301") == [("pot-green", 3)]
+
+
+@pytest.mark.parametrize("reason", ["too small", "I don't like it", "it doesn't fit"])
+def test_a_reason_does_not_turn_a_return_into_something_else(ines, reason):
+    assert "set up a return" in ines.say("return the jacket", reason).text

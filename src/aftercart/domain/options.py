@@ -34,13 +34,27 @@ COLOURS = {
     "gold": ("金",),
     "silver": ("银",),
 }
-LARGER, SMALLER = "larger", "smaller"
+UNITS = {
+    "ml": ("毫升",),
+    "l": ("litre", "litres", "liter", "liters", "升"),
+    "gb": ("gig", "gigs"),
+    "tb": ("t",),
+    "cm": ("厘米",),
+    "m": ("米",),
+    "kg": ("公斤",),
+    "oz": ("ounce", "ounces"),
+    "inch": ("inches", "英寸", "寸"),
+}
+RELATIVE = ("larger", "smaller", "largest", "smallest", "cheapest")
+"""Wishes that are worked out from the variants. The first two may be followed by a number of steps."""
 
 _SPELLINGS = {spelling: name for name, spellings in (SIZES | COLOURS).items() for spelling in spellings}
+_UNIT_SPELLINGS = {spelling: name for name, spellings in UNITS.items() for spelling in spellings}
 
 
 def canonical(value: str) -> str:
     plain = re.sub(r"(?<=\d) (?=[^\d])", "", " ".join(words(re.sub(r"(?<=\d)\.(?=\d)", "p", value))))
+    plain = re.sub(r"(?<=\d)[^\dp]+$", lambda unit: _UNIT_SPELLINGS.get(unit[0], unit[0]), plain)
     bare = re.sub(r"^size | ?[色码号]$", "", plain)
     return _SPELLINGS.get(plain) or _SPELLINGS.get(bare, bare)
 

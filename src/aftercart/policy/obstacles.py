@@ -53,6 +53,9 @@ def item_obstacle(kind: str, item: Item, quantity: int, case: Case) -> Refusal |
         "kind": kind,
         "item": Goods.of(item, 1),
         "left": left,
+        "waiting": [
+            a.kind for a in case.unfinished if any(it.item == item.id for it in getattr(a.terms.change, "lines", ()))
+        ],
         "reference": sent_back[-1].reference if sent_back else None,
         "return_address": case.policy.returns.address,
     }

@@ -34,8 +34,11 @@ def find_chinese(message: Message, home: Address, *, expected: bool) -> None:
             end, street = street_at, ""
         parts = _place(areas, home)
         district = areas[-1][0].district if areas else ""
+        written = message.raw[street_at:end]
+        if trailing := re.search(r"(?<=[^\d-])[ ,]+(\d{6}) ?$", written):
+            parts["postal_code"], written = trailing[1], written[: trailing.start()]
         if street or district:
-            parts["line1"] = district + re.sub("[ ,]", "", message.raw[street_at:end])
+            parts["line1"] = district + re.sub("[ ,]", "", written)
         if (
             areas
             and (postal := re.search(r"(?<!\d)(?:\d{3}|\d{5,6}) ?$", message.before(start)))

@@ -37,8 +37,8 @@ def in_reply_to(task: Task, request: Request, context: Context) -> list[Command]
         return [*[Decline()] * replaces, Start(intent=intent, slots=first), *rest]
     if first.account != task.slots.account and adds:
         return [Start(intent=intent, slots=first), *rest]
-    if adds and _is_elsewhere(first, task, context):
-        return [Start(intent=intent, slots=first), *rest]
+    if (adds or (request.outright and context.asks("variant"))) and _is_elsewhere(first, task, context):
+        return [Start(intent=intent, slots=first.model_copy(update={"apart": not first.names_order})), *rest]
     if request.says("just") and first.order and not rest:
         queued = [other.order or other.slots.order for other in context.memory.agenda if other.intent == intent]
         rest = [Drop(intent=intent, order=order) for order in queued[1:] if order not in (None, first.order)]

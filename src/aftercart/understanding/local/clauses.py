@@ -124,7 +124,9 @@ class Clause:
         if self.stands_by_request:
             return None
         if withdrawal := pattern("<<withdraw>>").search(self.words):
-            rest = self.words[withdrawal.start() + 2 :]
+            # The "cancel" of "cancel the request" is the withdrawal's own verb.
+            rest = pattern("^<<verbs.cancel_order>>|<<verbs.cancel_order>>$").sub("", withdrawal[0], count=1)
+            rest += self.words[withdrawal.end() :]
             return next((i for i in reversed(table("verbs")) if i != "any" and says(f"verbs.{i}", rest)), "any")
         return next((intent for intent in table("verbs") if self._negates(f"verbs.{intent}")), None)
 

@@ -53,7 +53,9 @@ def is_no(text: str, context: Context) -> bool:
 def could_mean_either(text: str, context: Context) -> bool:
     """To "shall I cancel it?", a bare "cancel" or 不要了 can be a yes to cancelling or a no to the question."""
     ends_order = context.question is not None and context.question.kind in _ENDS_SOMETHING
-    return ends_order and _plain(text).removeprefix("我") in phrases("consent.unclear_no")
+    plain = _plain(text)
+    lead = next((plain.removesuffix(no) for no in phrases("consent.unclear_no") if plain.endswith(no)), None)
+    return ends_order and lead is not None and (lead in ("", "我") or is_yes(lead.removesuffix("我"), context))
 
 
 def _plain(text: str) -> str:

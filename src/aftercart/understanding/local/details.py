@@ -49,7 +49,9 @@ def is_only_an_offer(request: Request) -> bool:
 
 def find_problem(text: str) -> Problem | None:
     text = pattern(r"<<problem_denied>>(?: ?\w+)?").sub("", text)
-    return next((cast("Problem", kind) for kind in table("problems") if says(f"problems.{kind}", text)), None)
+    kinds = [cast("Problem", kind) for kind in table("problems") if says(f"problems.{kind}", text)]
+    # Several faults are left to the customer's own words.
+    return "other" if len(kinds) > 1 and kinds[0] != "not_received" else next(iter(kinds), None)
 
 
 def find_method(request: Request, context: Context) -> str | None:
@@ -59,6 +61,7 @@ def find_method(request: Request, context: Context) -> str | None:
     if request.intent == "change_payment" or context.asks("method") or (re.search(r"\d{4}", low) and says("card", low)):
         for method in context.methods():
             names |= dict.fromkeys([fold(tidy(method.label)), *re.findall(r"\d{4}$", method.label)], method.label)
+    names |= {bank: bank for bank in pattern("<<bank>>").findall(low)}
     names = {spelling: name for spelling, name in names.items() if spelling and spelling not in context.orders}
     forms = "|".join(
         re.escape(s) if is_han(s) else rf"(?<![a-z\d]){re.escape(s)}(?![a-z\d])"
@@ -71,6 +74,7 @@ def find_method(request: Request, context: Context) -> str | None:
     wanted = [
         m for m in found if not pattern(r"<<not_this_method>>(?: ?<<determiner>>)* ?$").search(low[: m.start()][-40:])
     ]
+    wanted = wanted or [m for m in found if re.search(r"(?:from (?:my |the )?|从)$", low[: m.start()])]
     # "My Visa card" is the Visa, and "the card ending 4242" that card.
     exact = [m for m in wanted if names[m[0]] != "card"] or wanted
     return names[exact[-1][0]] if exact else None

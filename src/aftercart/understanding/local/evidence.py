@@ -1,5 +1,7 @@
 """The order's own state as evidence of what is being asked, where the words leave it open."""
 
+from dataclasses import replace
+
 from aftercart.domain.orders import Order
 from aftercart.understanding.context import LOOKUPS, SWAPS, Context
 from aftercart.understanding.local.clauses import Clause
@@ -8,7 +10,7 @@ from aftercart.understanding.local.requests import MONEY_BACK, ORDERS, Request
 from aftercart.understanding.local.targets import orders_named
 from aftercart.understanding.local.wishes import find_wishes
 from aftercart.understanding.text import fold
-from aftercart.understanding.words import says
+from aftercart.understanding.words import pattern, says
 
 
 def likeliest_intent(request: Request, context: Context) -> str:
@@ -18,6 +20,8 @@ def likeliest_intent(request: Request, context: Context) -> str:
     gives_street = any("line1" in m.value for m in request.names("address")) and not request.clauses[0].is_hedged
     if request.names("address") and intent not in MONEY_BACK and (intent not in LOOKUPS or gives_street):
         return "change_address"
+    if request.says("address.default") and intent in (*LOOKUPS, "open_question") and not request.names(*ORDERS):
+        return "change_address"  # its first question shows the address
     if intent == "policy_question":
         return "refund_status" if request.says("own_refund") and not request.says("condition") else intent
     if intent == "change_payment" and request.names("item") and not context.task and find_wishes(request, context):
@@ -28,7 +32,27 @@ def likeliest_intent(request: Request, context: Context) -> str:
         return "report_problem"
     if intent in (*SWAPS, *LOOKUPS, "open_question") and wants_fewer(request, context):
         return "cancel_order"
-    return _money_back(request, context)
+    return _money_back(replace(request, intent=_remedy(request, context)), context)
+
+
+def _remedy(request: Request, context: Context) -> str:
+    """Where no fault and no variant is named, the verb decides."""
+    no_fault = request.intent == "report_problem" and find_problem(fold(said(request))) is None
+    no_variant = request.intent in SWAPS and not request.says("wish.target") and not request.outright
+    if (no_fault or no_variant) and (request.says("verbs.return_items") or request.says("sends_back")):
+        return "return_items"
+    swaps = no_fault and (request.says("problem_denied") or request.says("verbs.exchange_items"))
+    return "exchange_items" if swaps and find_wishes(request, context) else request.intent
+
+
+def asks_for_nothing(request: Request) -> bool:
+    """ "I don't need a person" and "the box was crushed but they're fine" only sound like requests."""
+    text = request.clauses[0].message.low
+    if request.intent == "human_agent":
+        return pattern("<<no_need>>.{0,16}<<person>>").search(text) is not None
+    return (
+        request.intent in ("report_problem", "track_shipment") and says("all_is_well", text) and says("packaging", text)
+    )
 
 
 def wants_fewer(request: Request, context: Context) -> bool:
@@ -36,7 +60,9 @@ def wants_fewer(request: Request, context: Context) -> bool:
     if context.task and context.task.intent != "cancel_order":
         return False
     keeps_some = any(mention.value.of == "kept" for mention in request.names("quantity"))
-    takes_out = request.names("item") and says("take_out", fold(said(request)))
+    takes_out = (
+        request.names("item") and not request.says("verbs.return_items") and says("take_out", fold(said(request)))
+    )
     unshipped = (keeps_some or takes_out) and any(
         o.stage in ("pending", "processing") for o in _orders(request, context)
     )
@@ -75,7 +101,7 @@ def _is_a_claim(request: Request, context: Context) -> bool:
     problem = find_problem(fold(said(request)))
     if problem is None or says("condition", request.clauses[0].message.free):
         return False
-    if request.intent in LOOKUPS and problem != "not_received":
+    if request.intent in LOOKUPS and problem != "not_received" and not request.says("only_got"):
         return False
     return not context.orders or any(order.stage == "delivered" for order in _orders(request, context))
 

@@ -19,6 +19,10 @@ def picks_of(request: Request, context: Context, *, answering: bool) -> list[Ite
     if not picks and not answering and not request.names(*ORDERS) and not request.says("indefinite"):
         picks = [ItemPick(name=name) for name in context.memory.items]
     if counts := request.names("quantity"):
+        # 碎了一个，还少了一个 is two.
+        more = request.intent == "report_problem" and request.says("one_more") and not request.says("correction")
+        if more and len(picks) == 1 and isinstance(picks[0].quantity, int) and counts[-1].value.of == "wanted":
+            return [picks[0].model_copy(update={"quantity": picks[0].quantity + counts[-1].value.number})]
         return _counted(picks, counts[-1].value, request, context, answering=answering)
     if all_of_those(request, context, answering=answering):
         return [pick.model_copy(update={"quantity": "all"}) for pick in picks or [ItemPick(name=c.id) for c in asked]]

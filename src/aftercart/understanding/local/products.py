@@ -51,7 +51,9 @@ def _product(name: str, options: tuple[str, ...]) -> _Product:
     in_options = _WORD.findall(tidy(" ".join(options)).lower())
     spelt_out = {singular(table("sizes")[word]): word for word in in_options if word in table("sizes")}
     words = {singular(word): word for word in in_options} | spelt_out | named
-    return _Product(name, words, frozenset(named), singular(in_name[-1]) if in_name else "")
+    # A Linen Sheet Set is "the sheets".
+    nouns = [word for word in in_name if word not in ("set", "kit", "pack", "bundle")] or in_name
+    return _Product(name, words, frozenset(named), singular(nouns[-1]) if nouns else "")
 
 
 def find_products(message: Message, context: Context, common_words: frozenset[str]) -> None:

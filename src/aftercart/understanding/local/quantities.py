@@ -17,11 +17,14 @@ _BEFORE = (
     r"(?: of)?(?: <<determiner>>)?(?: (?:<<numerals>>|\d+))? ?$"
 )
 _TIMES = rf" ?[x×*] ?{_COUNT}"
-_AFTER = rf"[我只就先要想退掉其中换取消去少坏碎破漏缺发了有]{{0,5}}(?P<own>{_COUNT}<<measure>>)(?!订单)"
+_AFTER = rf"[我只就先要想退掉其中里面换取消去少坏碎破漏缺发了有]{{0,5}}(?P<own>{_COUNT}<<measure>>)(?!订单)"
 _NOT_OF_GOODS = r"(?! (?:order|question|thing|moment|sec|day|week)|订单|问题|都|月|星期|多)"
 _NEW_QUANTITY = (
     rf"<<new_quantity>>[ {TAKEN}]*(?:(?:from|of) [\w{TAKEN}]+ )?(?:to |the |of )?"
-    rf"{_COUNT}<<measure>>?{_NOT_OF_GOODS}"
+    rf"{_COUNT}<<measure>>?(?![a-z升米.]){_NOT_OF_GOODS}",
+    rf"from \w+ to {_COUNT}(?![a-z.]| [a-z])",
+    rf"{_COUNT}(?= {TAKEN}+ (?:instead of|not) (?:\d|<<numerals>>))",
+    rf"(?<=make it ){_COUNT}(?= {TAKEN})",
 )
 
 
@@ -42,8 +45,14 @@ class Count:
 def find_quantities(message: Message, context: Context) -> None:
     for found in pattern(rf"(?:<<keep_some>>) ?{_COUNT}<<measure>>?{_NOT_OF_GOODS}").finditer(message.free):
         message.take(*found.span(), "quantity", Count(number(found["count"]), "kept"))
+    for found in pattern(rf"<<only_got>> ?{_COUNT}<<measure>>?{_NOT_OF_GOODS}").finditer(message.free):
+        message.take(found.start("count"), found.end(), "quantity", Count(number(found["count"]), "kept"))
     if not context.task or context.task.intent == "cancel_order":
-        for found in pattern(_NEW_QUANTITY).finditer(message.free):
+        for found in (
+            found
+            for form in _NEW_QUANTITY[: 1 if context.task else None]
+            for found in pattern(form).finditer(message.free)
+        ):
             message.take(found.start("count"), found.end(), "quantity", Count(number(found["count"]), "kept"))
             message.free = pattern(rf"(?:not|instead of|不是) ?{_COUNT}<<measure>>?").sub(
                 lambda it: " " * len(it[0]), message.free
@@ -63,7 +72,8 @@ def find_quantities(message: Message, context: Context) -> None:
     loose = [
         rf"<<only>> {_COUNT}",
         rf"{_COUNT} (?:<<of_them>>|of each)",
-        rf"(?:[只就退成是换掉]|[少坏碎破漏缺]了?发?|取消|其中|有|^){_COUNT}<<measure>>",
+        rf"(?:[只就退成是换掉]|[少坏碎破漏缺][了咗]?发?|少[要买]|取消|其中|有|^){_COUNT}<<measure>>",
+        rf"(?<=,){_COUNT}<<measure>>(?=[改换退坏碎破])",
     ]
     if context.task and context.task.intent in (*WITH_ITEMS, "cancel_order"):
         loose += [
@@ -85,6 +95,8 @@ def _attach(mention: Mention, message: Message) -> None:
     elif found := pattern(_AFTER).match(after):
         quantity = number(found["count"])
         message.take(mention.end + found.start("own"), mention.end + found.end(), "ignored")
+        if total := pattern(rf"{_COUNT}<<measure>>$").search(before):  # 四个碗碎了一个
+            message.take(mention.start - len(total[0]), mention.start, "ignored")
     elif (found := pattern(_BEFORE).search(before)) and not found["half"]:
         quantity = number(found["count"]) if found["count"] else 1 if found["one"] else "all"
         message.widen(mention, mention.start - len(found[0]))

@@ -20,12 +20,13 @@ from aftercart.state.commands import (
 from aftercart.state.slots import Slots
 from aftercart.understanding.addresses.followups import bare_name
 from aftercart.understanding.context import LOOKUPS, SWAPS, WITH_ITEMS, Context
+from aftercart.understanding.local.aftermath import in_the_aftermath
 from aftercart.understanding.local.answers import in_reply_to, with_yes_or_no
 from aftercart.understanding.local.clauses import Clause, split
 from aftercart.understanding.local.consent import could_mean_either, is_no, is_yes
 from aftercart.understanding.local.descriptions import option_chosen
 from aftercart.understanding.local.details import supplies_detail
-from aftercart.understanding.local.evidence import likeliest_intent, wants_fewer, wants_more
+from aftercart.understanding.local.evidence import asks_for_nothing, likeliest_intent, wants_fewer, wants_more
 from aftercart.understanding.local.personal import find_facts, find_identity
 from aftercart.understanding.local.refusals import drops, items_spared, refuses, share_mentions
 from aftercart.understanding.local.requests import ORDERS, Request, find_requests
@@ -84,8 +85,12 @@ def _plain_reply(text: str, context: Context) -> Command | None:
     if option := option_chosen(text, context):
         return Choose(option=option)
     aborts = task is not None and pattern(r"<<abort>>[.! ]*").fullmatch(text)
-    if could_mean_either(text, context) or (
-        aborts and context.question and context.question.kind in ("cancel", "cancel_items", "withdraw")
+    # In Chinese chat "1" is a nod, not a quantity.
+    nods = text == "1" and context.asks("confirmation") and context.memory.language == "zh"
+    if (
+        nods
+        or could_mean_either(text, context)
+        or (aborts and context.question and context.question.kind in ("cancel", "cancel_items", "withdraw"))
     ):
         return Remark(kind="agree")
     if is_no(text, context) or (aborts and task and task.intent != "cancel_order"):
@@ -94,25 +99,14 @@ def _plain_reply(text: str, context: Context) -> Command | None:
 
 
 def _commands(clauses: list[Clause], whole: Clause, context: Context) -> tuple[list[Command], float]:
-    if context.waiting and not context.task and clauses[0].says("forget") and whole.mentions:
+    moves_on = any(clause.label in LOOKUPS and clause.confidence >= 0.8 for clause in clauses[1:])
+    if context.waiting and not context.task and clauses[0].says("forget") and whole.mentions and not moves_on:
         return drops([whole], [], context), UNSURE
-    refusals = [clause for clause in clauses if refuses(clause)]
-    rest = [clause for clause in clauses if clause not in refusals]
-    requests = find_requests(rest, None if refusals else whole, context)
-    if refusals:
-        # What is said around a refusal explains it, and must not start the same thing again.
-        requests = [r for r in requests if r.outright or r.mentions or r.says("verbs.any") or _is_lookup(r, context)]
-    for request in requests:
-        share_mentions(refusals, request, context)
-        request.intent = likeliest_intent(request, context)
-    # "No wait, red" sounds like a refusal and is a correction. Only a negated verb outweighs the detail.
-    answer = supplies_detail([clause for clause in clauses if not clause.calls_off], context)
-    if answer and not any(_is_another_matter(request, answer, context) for request in requests):
-        requests, refusals = [answer], [clause for clause in refusals if clause.calls_off not in (None, "any", *SWAPS)]
-    if wants_more(whole, requests, context):
-        return [Remark(kind="add_items")], UNSURE
-    if not requests and (implied := _implied(rest, refusals, whole, context)):
-        requests = [implied]
+    if special := in_the_aftermath(whole, context):
+        return [special], UNSURE
+    requests, refusals = _requests(clauses, whole, context)
+    if kind := _cannot_be_done(whole, requests, context):
+        return [Remark(kind=kind)], UNSURE
     commands = drops(refusals, requests, context)
     task = None if commands else context.task
     for request in requests:
@@ -126,6 +120,35 @@ def _commands(clauses: list[Clause], whole: Clause, context: Context) -> tuple[l
         return _remark(whole, context)
     doubts = [request.confidence for request in requests] + [c.confidence for c in refusals if not c.calls_off]
     return commands, min(doubts, default=1.0)
+
+
+def _cannot_be_done(whole: Clause, requests: list[Request], context: Context) -> RemarkKind | None:
+    if any(request.intent == "change_payment" for request in requests) and says("split", whole.text):
+        return "split_payment"
+    return "add_items" if wants_more(whole, requests, context) else None
+
+
+def _requests(clauses: list[Clause], whole: Clause, context: Context) -> tuple[list[Request], list[Clause]]:
+    """What is asked for, and the clauses that call something off."""
+    refusals = [clause for clause in clauses if refuses(clause)]
+    rest = [clause for clause in clauses if clause not in refusals]
+    requests = find_requests(rest, None if refusals else whole, context)
+    if any(map(asks_for_nothing, requests)):
+        rest = [clause for clause in rest if not any(map(clause.says, ("person", "packaging", "all_is_well")))]
+        requests = [request for request in find_requests(rest, None, context) if not asks_for_nothing(request)]
+    if refusals:
+        # What is said around a refusal explains it, and must not start the same thing again.
+        requests = [r for r in requests if r.outright or r.mentions or r.says("verbs.any") or _is_lookup(r, context)]
+    for request in requests:
+        share_mentions(refusals, request, context)
+        request.intent = likeliest_intent(request, context)
+    # "No wait, red" sounds like a refusal and is a correction. Only a negated verb outweighs the detail.
+    answer = supplies_detail([clause for clause in clauses if not clause.calls_off], context)
+    if answer and not any(_is_another_matter(request, answer, context) for request in requests):
+        requests, refusals = [answer], [clause for clause in refusals if clause.calls_off not in (None, "any", *SWAPS)]
+    if not requests and (implied := _implied(rest, refusals, whole, context)):
+        requests = [implied]
+    return requests, refusals
 
 
 def _is_lookup(request: Request, context: Context) -> bool:
@@ -150,17 +173,13 @@ def _implied(clauses: list[Clause], refusals: list[Clause], whole: Clause, conte
     """No clause asks for anything, but something is named: an answer, a correction, or "and 4423?"."""
     task, last_intent = context.task, context.memory.last_intent
     points = not any(clause.is_worded for clause in clauses)
-    if (
-        not refusals
-        and (fewer := Request("cancel_order", UNSURE, clauses, list(whole.mentions)))
-        and wants_fewer(fewer, context)
-    ):
-        return fewer
     clauses = clauses or [replace(whole, end=0)]  # all of it was a refusal
     request = Request("order_status", 1.0 if points else UNSURE, clauses, [m for c in clauses for m in c.mentions])
     for mention in items_spared(refusals, context):
         mention.excluded = True
         request.mentions.append(mention)
+    if not any(clause.calls_off for clause in refusals) and wants_fewer(request, context):
+        return replace(request, intent="cancel_order")
     answers = task is not None and whole.label not in ("hesitate", "decline", "goodbye")
     # A number in a message about something else, such as a flight, is no order.
     names_own = request.names("address") or any(

@@ -1,7 +1,7 @@
 """Clauses that call something off: "no need to cancel 4410", "I'll keep the kite", 先别退."""
 
 from aftercart.state.commands import Command, Decline, Drop
-from aftercart.understanding.context import WITH_ITEMS, Context
+from aftercart.understanding.context import SWAPS, WITH_ITEMS, Context
 from aftercart.understanding.local.clauses import Clause
 from aftercart.understanding.local.requests import ORDERS, Request
 from aftercart.understanding.local.targets import orders_named
@@ -31,6 +31,8 @@ def refuses(clause: Clause) -> bool:
             return True
     # "I changed my mind about the chair" calls off a request about the chair if there is one, and else the chair.
     hinted = keeps or clause.says("second_thoughts")
+    if clause.is_hedged and not hinted:
+        return False
     return (is_open or bool(keeps and context.in_hand)) and clause.scores["decline"] >= (_SURE / 3 if hinted else _SURE)
 
 
@@ -39,6 +41,7 @@ def share_mentions(refusals: list[Clause], request: Request, context: Context) -
     lacks_target = not request.names(*ORDERS, "item")
     for clause in refusals:
         narrows = context.changes(request.intent) and clause.calls_off in (None, "any", request.intent)
+        narrows = narrows and not (lacks_target and request.intent in SWAPS and clause.calls_off == "any")
         for mention in (mention for mention in clause.mentions if mention.kind in (*ORDERS, "item")):
             if narrows or lacks_target:
                 mention.excluded = narrows

@@ -104,8 +104,17 @@ def _is_another(earlier: Request, later: Request, context: Context) -> bool:
         return True
     # "Return the hat and exchange the boots": one order, but each item has its own verb.
     items = [{mention.value.name for mention in request.names("item")} for request in (earlier, later)]
-    if earlier.intent != later.intent and all(items) and not items[0] & items[1] and later.outright:
-        return earlier.outright or earlier.intent == "report_problem"
+    both_change = context.changes(earlier.intent) and context.changes(later.intent) and not later.says("correction")
+    if earlier.intent != later.intent and all(items) and not items[0] & items[1] and both_change:
+        return later.outright or earlier.outright or sure
+    # Beside a swap, a payment method is for the difference.
+    if (
+        sure
+        and both_change
+        and later.intent in ("change_payment", "change_address")
+        and earlier.intent == "cancel_order"
+    ):
+        return bool(items[0])
     if sure and "human_agent" in (earlier.intent, later.intent):
         return True
     if not sure or later.says("correction"):

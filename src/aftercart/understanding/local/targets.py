@@ -10,7 +10,7 @@ from aftercart.understanding.context import SWAPS, WITH_ITEMS, Context
 from aftercart.understanding.local.details import details_of, is_only_an_offer, said
 from aftercart.understanding.local.picks import all_of_those, picks_of
 from aftercart.understanding.local.requests import ORDERS, Request
-from aftercart.understanding.local.wishes import attach, find_wishes, for_item_in_hand
+from aftercart.understanding.local.wishes import attach, find_wishes, for_item_in_hand, one_each
 from aftercart.understanding.text import Mention
 from aftercart.understanding.words import says
 
@@ -21,12 +21,17 @@ def slots_of(request: Request, context: Context, *, answering: bool) -> list[Slo
     if request.intent == "policy_question" or request.intent in context.plugins:
         return [Slots(words=said(request))]
     details = details_of(request, context)
+    if request.intent in SWAPS and not answering and (each := one_each(request, context)):
+        order = next((mention.value for mention in request.names("order")), None)
+        picks = [each[0].model_copy(update={"quantity": 1, "to": to}) for to in each[1]]
+        return [Slots(order=order, items=(pick,), apart=True, **details) for pick in picks]
     to = attach(find_wishes(request, context), request, context) if request.intent in SWAPS else ()
     picks = picks_of(request, context, answering=answering)
     if answering and (own := for_item_in_hand(to, picks, context)) != picks:
         picks, to = own, ()
     targets = _targets(request, picks, context, answering=answering)
     details |= {"to": to} if to else {}
+    details |= {"words": said(request)} if request.intent == "refund_status" and request.says("how_long") else {}
     slots = [Slots(**details, **_details(request, *target, context, answering=answering)) for target in targets]
     if request.intent == "change_address":
         slots = _with_default_address(request, slots, context, answering=answering)
@@ -41,7 +46,7 @@ def slots_of(request: Request, context: Context, *, answering: bool) -> list[Slo
 
 def _with_default_address(request: Request, slots: list[Slots], context: Context, *, answering: bool) -> list[Slots]:
     """The default address is either where an order is to go, or what is to change, with or without an order."""
-    if not request.says("address.default"):
+    if not request.says("address.default") or says("address.default_stays", request.clauses[0].message.low):
         return slots
     in_hand = answering and context.task is not None and not context.task.slots.account
     if not request.names("address") and request.says("address.to_default") and (in_hand or slots[0].names_order):
@@ -49,7 +54,7 @@ def _with_default_address(request: Request, slots: list[Slots], context: Context
     earlier = (context.task and context.task.slots.address) or context.memory.address
     too = request.says("additive") or request.says("address.same") or request.says("pronoun")
     account = Slots(account=True, address=slots[0].address or (earlier if too or in_hand else None))
-    if request.names(*ORDERS, "item") or (in_hand and request.says("additive")):
+    if request.says("additive") and (in_hand or request.names(*ORDERS, "item")):
         return [*slots, account]
     return [account]
 
@@ -66,7 +71,8 @@ def _details(
         not_the_order = of_the_count or (answering and context.asks("order"))
         everything = bool(wholes) and not (not_the_order or all_of_those(request, context, answering=answering))
         return reference | {"items": tuple(picks)[:50], "except_items": spared, "all_items": everything}
-    if names and "order" not in reference and not (answering and context.asks("items", "item", "quantity")):
+    in_this_order = answering and context.task and context.task.order and context.task.order in context.holding(*names)
+    if names and "order" not in reference and not in_this_order:
         described = reference.get("described") or OrderFilter()
         reference = reference | {"described": described.model_copy(update={"products": names})}
     if request.intent == "change_address":
