@@ -31,9 +31,9 @@ PACKAGE = Path(__file__).parent.parent / "src/aftercart"
 LARGE = 10_000
 LARGE_FILES = 200
 
-AGAINST = ("other_subject", "rival_subject", "other_wide_subject", "strange_word")
-EITHER_WAY = ("base", "document", "same_language", "has_subject")
-ABSTENTION = {"hybrid": 0.94, "lexical": 0.97}
+AGAINST = ("other_subject", "rival_subject", "other_wide_subject", "strange_word", "strange_to_specific")
+EITHER_WAY = ("base", "document", "same_language", "has_subject", "has_wide_subject")
+ABSTENTION = {"hybrid": 0.93, "lexical": 0.97}
 
 
 def table(path: Path) -> list[dict[str, str]]:
@@ -87,8 +87,7 @@ def write_large_folder(folder: Path) -> None:
     for number in range(LARGE_FILES):
         with (folder / f"{number}.csv").open("w", encoding="utf-8", newline="") as file:
             rows = [
-                (like.heading, " ".join(chance.sample(pool[like.language], 3)))
-                for like in chance.choices(demo, k=size)
+                (like.heading, " ".join(chance.sample(pool[like.language], 3))) for like in chance.choices(demo, k=size)
             ]
             csv.writer(file).writerows([("question", "answer"), *rows])
 
@@ -124,18 +123,18 @@ def examples(encoder: Encoder | None, cache_dir: Path) -> Iterator[Example]:
     """
     rows, said, samples = table(DATA / "knowledge_dev.tsv"), statements(Policy()), sample_questions()
     optional = [name for name in samples if name in HEADINGS.values() and name not in OPEN_ENDED]
-    homes = [([], demo_passages(), 1.0), ([], [], 0.3), *((optional[n::4], demo_passages(), 0.6) for n in range(4))]
+    homes = [([], demo_passages(), 1.0), ([], [], 0.4), *((optional[n::4], demo_passages(), 0.4) for n in range(4))]
     for unknown, documents, weight in homes:
         search = Search(encoder, cache_dir, {name: asked for name, asked in samples.items() if name not in unknown})
         search.load([*said, *documents])
         for row in rows:
             wanted = row["topics"].split("|")
-            if unknown and wanted[0] not in unknown:
+            if unknown and wanted[0] not in (*unknown, "none"):
                 continue
             found = search.candidates(row["question"], row["language"])
             right = [topic(one.entry.passage) in wanted for one in found]
             unanswerable = wanted == ["none"] and bool(documents)
-            yield Example([one.evidence for one in found], right, weight * (1 + unanswerable), unanswerable)
+            yield Example([one.evidence for one in found], right, weight, unanswerable and not unknown)
             if any(right) and documents:
                 rest = [one.evidence for one, hit in zip(found, right, strict=True) if not hit]
                 yield Example(rest, [False] * len(rest), weight * 0.15)

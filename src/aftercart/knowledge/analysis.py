@@ -31,7 +31,9 @@ class Analysis:
 def analyse(passages: Sequence[Passage], subjects: Subjects, embed: Embed) -> Iterator[Analysis]:
     for first in range(0, len(passages), _BATCH):
         batch = passages[first : first + _BATCH]
-        views = [[f"{p.heading}\n{p.text}".strip(), p.heading or sentences(p.text)[0], *sentences(p.text)] for p in batch]
+        views = [
+            [f"{p.heading}\n{p.text}".strip(), p.heading or sentences(p.text)[0], *sentences(p.text)] for p in batch
+        ]
         texts = [text for view in views for text in view]
         found, vectors = [terms(text) for text in texts], embed(texts)
         scores = subjects.of(found, vectors)

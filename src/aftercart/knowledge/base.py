@@ -47,7 +47,9 @@ class Knowledge:
         if chosen is None:
             return None
         passage, score = chosen
-        return Answer(text=passage.text, source=passage.source, file=passage.file, language=passage.language, score=score)
+        return Answer(
+            text=passage.text, source=passage.source, file=passage.file, language=passage.language, score=score
+        )
 
     def problems(self) -> list[str]:
         """Each file that was skipped and each passage that was set aside, with the reason. Loads no model."""

@@ -8,14 +8,15 @@ from aftercart.knowledge.passage import Document, Passage, Section, join, langua
 
 MAX_WIDTH = 700
 _OVERLAP_WIDTH = 200
+_HEADING_LENGTH = 300
 
 
 def passages(document: Document, file: str) -> Iterator[Passage]:
     for section in document.sections:
-        path = dict.fromkeys(filter(None, [document.title, section.parent, section.heading]))
-        heading = " ".join(filter(None, [section.parent, section.heading]))
+        names = [name[:_HEADING_LENGTH] for name in (document.title, section.parent, section.heading)]
+        path, heading = dict.fromkeys(filter(None, names)), " ".join(filter(None, names[1:]))
         for text in _chunks(section, titled=section.heading not in ("", document.title)):
-            language = language_of(f"{section.heading} {text}")
+            language = language_of(f"{names[2]} {text}")
             yield Passage(text, language, heading, " > ".join(path), file)
 
 

@@ -6,6 +6,7 @@ import stat
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from bs4 import ParserRejectedMarkup
@@ -36,7 +37,7 @@ _READERS: dict[str, Callable[[str, str], Document]] = {
 }
 _ASSETS = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".css", ".js", ".woff", ".woff2", ".db", ".ini"}
 _INVISIBLE = re.compile("[\x01-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
-_ALWAYS_CHECKED = 200
+_ALWAYS_CHECKED = 300
 _CHECK_SECONDS = 2.0
 
 Stamp = tuple[int, int, int, int]
@@ -61,8 +62,6 @@ class Folder:
         if not now and time.monotonic() < self._next_check:
             return None
         listing = self._list()
-        # Listing thousands of files for each question would take longer than the search.
-        self._next_check = time.monotonic() + _CHECK_SECONDS if len(listing) > _ALWAYS_CHECKED else 0
         if listing == self._listing:
             return None
         whole, readings = Reading(), {}
@@ -84,9 +83,10 @@ class Folder:
         for name, stamp in self._walk():
             listing[name] = stamp
             if len(listing) > MAX_ENTRIES:
-                return dict.fromkeys(listing, "") | {
-                    str(self._path): f"it holds more than {MAX_ENTRIES:,} files and folders."
-                }
+                self._next_check = time.monotonic() + _CHECK_SECONDS
+                return {str(self._path): f"it holds more than {MAX_ENTRIES:,} files and folders."}
+        # Listing thousands of files for each question would take longer than the search.
+        self._next_check = time.monotonic() + _CHECK_SECONDS if len(listing) > _ALWAYS_CHECKED else 0
         return listing
 
     def _walk(self) -> Iterator[tuple[str, Stamp | str]]:
@@ -124,13 +124,16 @@ class Folder:
     def _read(self, name: str) -> Reading:
         path = self._path / name
         try:
-            found = list(passages(_READERS[path.suffix.lower()](_text(path), path.stem), name))
+            document = _READERS[path.suffix.lower()](_text(path), path.stem)
+            found = list(islice(passages(document, name), MAX_PASSAGES + 1))
         except InvalidInput as error:
             return Reading(problems=[f"{name} was skipped: {error}"])
         except OSError as error:
             return Reading(problems=[f"{name} was skipped: it cannot be read ({error.strerror})."])
         except (RecursionError, ParserRejectedMarkup):
             return Reading(problems=[f"{name} was skipped: its markup is broken or nested too deeply."])
+        if len(found) > MAX_PASSAGES:
+            return Reading(problems=[_over_limit(name)])
         reading = Reading(problems=[] if found else [f"{name} was skipped: it holds no text to answer with."])
         placeholders = Placeholders(self._policy)
         for passage in found:

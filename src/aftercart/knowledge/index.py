@@ -66,7 +66,7 @@ class Index:
         importance /= importance.sum()
         bm25, meaning, subject = importance @ matches, self._vectors @ query.vector, self._subjects @ query.subjects
         # Every statement exists in the customer's language, so its translations need not compete.
-        foreign = [row for row in self._statements if self.entries[row].passage.language != query.language]
+        foreign = [row for row in self._statements.tolist() if self.entries[row].passage.language != query.language]
         combined = bm25 + meaning + subject
         combined[foreign] = -np.inf
         rows = {

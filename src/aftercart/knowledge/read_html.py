@@ -13,7 +13,7 @@ from aftercart.knowledge.read_table import faq_columns
 _NOT_CONTENT = (
     "title, script, style, noscript, template, nav, footer, aside, svg, iframe, select, textarea, del, s, strike, "
     "body > header:not(:has(h1)), [role=navigation], [role=banner], [role=contentinfo], [role=search], [role=dialog], "
-    ".breadcrumb, .breadcrumbs, .navbar, .cookie-banner"
+    "p[hidden], span[hidden], .breadcrumb, .breadcrumbs, .navbar, .cookie-banner"
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)} | {"dt": LOWEST, "summary": LOWEST}
 _INLINE = re.compile(r"a|abbr|b|bdi|big|br|cite|code|em|font|i|img|ins|kbd|mark|q|small|span|strong|su[bp]|time|u|wbr")
@@ -33,6 +33,8 @@ def read_html(text: str, name: str, title: str = "") -> Document:
         # The reply is plain text, where "click here" would lead nowhere.
         if (label := _text(tag)) and label not in str(tag["href"]) and not tag.find_parent(list(_HEADINGS)):
             tag.append(f" ({tag['href']})")
+    for term in page.select("dt:has(> dd)"):
+        term.insert_after(*term.find_all("dd", recursive=False))
     outline = Outline()
     _walk(page.select_one("main, [role=main]") or page, outline)
     return outline.document(title, name)

@@ -31,7 +31,7 @@ def faq_columns(header: list[str]) -> list[tuple[int, int]]:
 def read_table(text: str, name: str) -> Document:
     try:
         delimiter = _delimiter(text)
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=delimiter != "\t")
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error as error:
         raise InvalidInput(f"it is not a valid table ({error}). Check its quotation marks.") from error
@@ -40,7 +40,7 @@ def read_table(text: str, name: str) -> Document:
     columns = faq_columns(header)
     sections: list[Section] = []
     for line, row in rows[start + 1 :]:
-        if any(row[len(header) :]):
+        if any(row[max(column for column, cell in enumerate(header) if cell) + 1 :]):
             raise InvalidInput(f"line {line} has more cells than the header. Quote each cell that holds {delimiter!r}.")
         cells = row + [""] * len(header)
         for question, answer in columns if row != header else []:

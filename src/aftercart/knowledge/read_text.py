@@ -18,7 +18,7 @@ def read_text(text: str, name: str) -> Document:
         last = number == len(blocks) - 1 and len(lines) == 1
         if QUESTION.match(first):
             wrapped = number + 1 < len(blocks) and ANSWER.match(blocks[number + 1][0])
-            outline.heading(LOWEST, join(lines) if wrapped else first)
+            outline.paragraph(join(lines) if wrapped else first)
             lines = [] if wrapped else lines[1:]
         elif _is_heading(lines) and not last:
             level = LOWEST if first.endswith(("?", "？")) else 1 if number == 0 and len(lines) == 1 else 2

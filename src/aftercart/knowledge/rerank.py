@@ -60,6 +60,7 @@ def _subject(query: Query, entry: Analysis, subjects: Subjects) -> Evidence:
         "statement_subject": shared if entry.passage.statement else 0,
         "wide_subject": float((wide * entry.subjects).max()) ** 0.5,
         "has_subject": float((entry.subjects * ~subjects.open_ended).max()),
+        "has_wide_subject": float((entry.subjects * subjects.open_ended).max()),
         "other_subject": elsewhere,
         "rival_subject": elsewhere * known,
         "other_wide_subject": float((wide * (1 - entry.subjects)).max()),
@@ -79,11 +80,15 @@ def _wording(query: Query, entry: Analysis, index: Index, subjects: Subjects, im
     named = {term.key: term.weight for term in entry.heading if term.weight >= CONTENT}
     asked = sum(weight for key, weight in named.items() if key in keys) / sum(named.values()) if named else 0
     share = float(importance @ covered) if entry.passage.statement is None else 0
+    strange = float((weights * (1 - explained)).max())
+    specific = 1 - float((entry.subjects * ~subjects.open_ended).max())
     return {
         "words_matched": float(np.log1p(weights @ covered)),
         "share_matched": share,
         "all_matched": share**3,
         "share_explained": float(importance @ explained),
-        "strange_word": float((weights * (1 - explained)).max()),
+        "strange_word": strange,
+        "strange_to_specific": specific * float(importance @ (1 - explained)),
+        "heading_asked": asked * specific,
         "repeats_heading": asked * share,
     }

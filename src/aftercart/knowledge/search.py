@@ -40,7 +40,7 @@ class Search:
     def candidates(self, question: str, language: str) -> list[Candidate]:
         if (index := self._index) is None:
             return []
-        text = index.speller.mend(question[:MAX_QUESTION])
+        text = index.speller.mend(question[:MAX_QUESTION].encode(errors="ignore").decode())
         if not (found := terms(text)):
             return []
         distinct = sorted({term.key: term for term in found}.values(), key=lambda term: -term.weight)

@@ -49,7 +49,7 @@ class Subjects:
         for label, found in zip(labels, analysed, strict=True):
             self.vocabulary[label] |= {term.key for term in found}
             for feature in _features(found):
-                spread.setdefault(feature, set()).add(label)
+                spread.setdefault(feature, set()).add(int(label))
         self._columns = {feature: column for column, feature in enumerate(spread)}
         self._rarity = {feature: math.log(1 + len(samples) / len(seen)) for feature, seen in spread.items()}
         self._vectors = embed(questions)

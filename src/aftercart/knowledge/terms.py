@@ -4,12 +4,13 @@ import math
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import product, takewhile
 from typing import Any, NamedTuple
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 from opencc import OpenCC
 from wordfreq import get_frequency_dict
 
@@ -20,6 +21,8 @@ _HALF_WEIGHT_FREQUENCY = 3e-4
 _GLOSSARY_FREQUENCY = 3e-5
 _LONGEST_WORD = 5
 _LONGEST_PHRASE = 4
+_GROUP = "="
+_INFLECTED = re.compile("([a-z]{2,}?)(?:ing|ed|es)")
 _HAN_RUN = re.compile(f"[{HAN}]+")
 
 
@@ -42,14 +45,40 @@ def fold(text: str) -> str:
 
 
 def terms(text: str) -> list[Term]:
-    words = [word for run in _runs(text) for word in (_segmented(run) if is_han(run) else [run])]
-    stems = [stem(word) for word in words]
-    glossary, found, at = _glossary(), [], 0
+    words = [word for run in _runs(text) for word in (_rejoined(_segmented(run)) if is_han(run) else [run])]
+    forms = [_forms(word) for word in words]
+    found, at = [], 0
     while at < len(words):
-        size = next((n for n in range(_LONGEST_PHRASE, 1, -1) if " ".join(stems[at : at + n]) in glossary), 1)
-        found.append(_term(" ".join(stems[at : at + size]), " ".join(words[at : at + size])))
+        size, key = _longest_entry(forms[at : at + _LONGEST_PHRASE]) or (1, stem(words[at]))
+        found.append(_term(key, " ".join(words[at : at + size])))
         at += size
     return found
+
+
+def glossary_keys(found: Iterable[Term]) -> set[str]:
+    """The terms that are the same in both languages."""
+    return {term.key for term in found if term.key.startswith(_GROUP)}
+
+
+def _longest_entry(forms: list[tuple[str, ...]]) -> tuple[int, str] | None:
+    glossary = _glossary()
+    for size in range(len(list(takewhile(bool, forms))), 0, -1):
+        for phrase in product(*forms[:size]):
+            if phrase in glossary:
+                return size, glossary[phrase]
+    return None
+
+
+@lru_cache(maxsize=50_000)
+def _forms(word: str) -> tuple[str, ...]:
+    """The glossary's words that this may be an inflection of. Stems would confuse "packaging" with "package"."""
+    forms = [word]
+    if found := _INFLECTED.fullmatch(word):
+        root = found[1]
+        forms += [root + "e", root, root[:-1] if root[-1] == root[-2] else re.sub("i$", "y", root)]
+    if word.endswith("s"):
+        forms.insert(1, word[:-1])
+    return tuple(form for form in dict.fromkeys(forms) if form in _glossary_words())
 
 
 @lru_cache(maxsize=50_000)
@@ -68,15 +97,31 @@ def _runs(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=50_000)
-def _term(stems: str, word: str) -> Term:
+def _term(key: str, word: str) -> Term:
     frequency = frequencies("zh" if is_han(word) else "en").get(word, _RARE)
     weight = _HALF_WEIGHT_FREQUENCY / (_HALF_WEIGHT_FREQUENCY + frequency)
-    if stems in _glossary():
-        return Term(_glossary()[stems], word, max(weight, 0.8))
+    if key.startswith(_GROUP):
+        return Term(key, word, max(weight, 0.8))
     if word in _fillers():
-        return Term(stems, word, 0.02)
-    # A number or a lone character seldom names the subject, however rare it is.
-    return Term(stems, word, min(weight, 0.3) if word.isdecimal() or len(word) == 1 else weight)
+        return Term(key, word, 0.02)
+    # A number or a lone letter seldom names the subject, however rare it is. A lone Chinese character may.
+    most = 0.6 if len(word) == 1 and is_han(word) else 0.3 if word.isdecimal() or len(word) == 1 else 1
+    return Term(key, word, min(weight, most))
+
+
+def _rejoined(words: Iterator[str]) -> list[str]:
+    """Two uncommon characters in a row are most likely one word that the dictionary lacks."""
+    joined: list[str] = []
+    for word in words:
+        if joined and _is_stray(word) and _is_stray(joined[-1]):
+            joined[-1] += word
+        else:
+            joined.append(word)
+    return joined
+
+
+def _is_stray(word: str) -> bool:
+    return len(word) == 1 and word not in _glossary_words() and _term(word, word).weight > 0.5
 
 
 def _segmented(run: str) -> Iterator[str]:
@@ -98,14 +143,19 @@ def _segmented(run: str) -> Iterator[str]:
 @cache
 def _word_costs() -> dict[str, float]:
     known = frequencies("zh")
-    own = {word: max(known.get(word, 0), _GLOSSARY_FREQUENCY) for word in [*_glossary(), *_fillers()]}
+    own = {word: max(known.get(word, 0), _GLOSSARY_FREQUENCY) for word in _glossary_words() | _fillers()}
     return {word: -math.log(frequency) for word, frequency in (known | own).items()}
 
 
 @cache
-def _glossary() -> dict[str, str]:
+def _glossary() -> dict[tuple[str, ...], str]:
     groups = lexicon("glossary")["groups"]
-    return {" ".join(map(stem, _runs(entry))): f"={group[0]}" for group in groups for entry in group}
+    return {tuple(_runs(entry)): _GROUP + group[0] for group in groups for entry in group}
+
+
+@cache
+def _glossary_words() -> frozenset[str]:
+    return frozenset(word for phrase in _glossary() for word in phrase)
 
 
 @cache

@@ -73,7 +73,9 @@ class VectorCache:
     def _warn(self, error: sqlite3.Error) -> None:
         if not self._warned:
             self._warned = True
-            log.warning("The cache %s cannot be used (%s), so passages are embedded again each time.", self._path, error)
+            log.warning(
+                "The cache %s cannot be used (%s), so passages are embedded again each time.", self._path, error
+            )
 
 
 def _opened(name: str) -> sqlite3.Connection:
