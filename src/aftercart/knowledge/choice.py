@@ -13,9 +13,10 @@ from aftercart.knowledge.rerank import Candidate
 from aftercart.knowledge.terms import glossary_keys
 
 _AS_GOOD = 1.0
-_NEARLY_AS_GOOD = 5.0
-_TRANSLATION = 0.75
-_SHARED_VOCABULARY = 0.4
+_DOUBTFUL = -3.0
+_TRANSLATION = 0.78
+_SHARED_VOCABULARY = 0.5
+_SAME_SUBJECT = 0.5
 _RELATED = {"subject": 0.35, "words_matched": 0.55, "meaning": 0.55}
 
 
@@ -29,18 +30,18 @@ def choose(candidates: Sequence[Candidate], language: str, lexical_only: bool) -
     """The passage and its score. Anything that scores under 0.5 is not shown."""
     weights = _weights(lexical_only)
     scored = [(sum(weights[name] * value for name, value in one.evidence.items()), one) for one in candidates]
-    good = sorted((pair for pair in scored if pair[0] >= 0 and _is_related(pair[1])), key=lambda pair: -pair[0])
-    if not good:
+    ranked = sorted((pair for pair in scored if _is_related(pair[1])), key=lambda pair: -pair[0])
+    if not ranked or ranked[0][0] < 0:
         return None
-    top, best = good[0]
+    top, best = ranked[0]
+    # A translation may score lower only because it shares fewer words with the question.
     readable = (
-        (odds, one)
-        for odds, one in good
+        one
+        for odds, one in ranked
         if one.entry.passage.language == language
-        and top - odds <= (_NEARLY_AS_GOOD if _say_the_same(one, best) else _AS_GOOD)
+        and (odds >= max(top - _AS_GOOD, 0) or (odds >= _DOUBTFUL and _say_the_same(one, best)))
     )
-    odds, chosen = next(readable, good[0])
-    return chosen.entry.passage, float(expit(odds))
+    return next(readable, best).entry.passage, float(expit(top))
 
 
 def _is_related(candidate: Candidate) -> bool:
@@ -51,4 +52,7 @@ def _is_related(candidate: Candidate) -> bool:
 def _say_the_same(first: Candidate, second: Candidate) -> bool:
     ours, theirs = (glossary_keys(candidate.entry.terms) for candidate in (first, second))
     one, other = (candidate.entry.vectors[0].astype(np.float32) for candidate in (first, second))
-    return bool(one @ other >= _TRANSLATION) or len(ours & theirs) > len(ours | theirs) * _SHARED_VOCABULARY
+    shared = len(ours & theirs) / max(len(ours | theirs), 1)
+    if (first.entry.subjects * second.entry.subjects).max() > _SAME_SUBJECT:
+        shared *= 2
+    return bool(one @ other >= _TRANSLATION) or shared >= _SHARED_VOCABULARY

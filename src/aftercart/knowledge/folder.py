@@ -23,6 +23,7 @@ from aftercart.knowledge.windows import other_window
 from aftercart.policy.model import Policy
 
 MAX_FILE_BYTES = 8 * 2**20
+MAX_LINES = 100_000
 MAX_ENTRIES = 10_000
 MAX_PASSAGES = 30_000
 
@@ -36,7 +37,10 @@ _READERS: dict[str, Callable[[str, str], Document]] = {
     ".tsv": read_table,
 }
 _ASSETS = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".css", ".js", ".woff", ".woff2", ".db", ".ini"}
-_INVISIBLE = re.compile("[\x01-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_SPACES = str.maketrans("\xa0\u202f\u3000", "   ")
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\x01-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+)
 _ALWAYS_CHECKED = 300
 _CHECK_SECONDS = 2.0
 
@@ -162,7 +166,9 @@ def _text(path: Path) -> str:
         raise InvalidInput('it is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8").') from error
     if "\x00" in text:
         raise InvalidInput("it is not UTF-8 text. Save it as UTF-8.")
-    return _INVISIBLE.sub("", "\n".join(text.splitlines()))
+    if len(lines := text.splitlines()) > MAX_LINES:
+        raise InvalidInput(f"it has more than {MAX_LINES:,} lines. Split it into several files.")
+    return _INVISIBLE.sub("", "\n".join(lines)).translate(_SPACES)
 
 
 def _over_limit(name: str) -> str:

@@ -3,11 +3,14 @@
 import re
 
 from bs4 import BeautifulSoup, Tag
-from bs4.element import NavigableString, PageElement, PreformattedString
+from bs4.element import PageElement, PreformattedString
 
+from aftercart.errors import InvalidInput
 from aftercart.knowledge.outline import ANSWER, LOWEST, QUESTION, Outline
 from aftercart.knowledge.passage import Document, join, width
 from aftercart.knowledge.read_table import faq_columns
+
+MAX_ELEMENTS = 50_000
 
 # Struck-out text goes too: without its line through it, an old price would read as the present one.
 _NOT_CONTENT = (
@@ -23,7 +26,9 @@ _HEADING_WIDTH = 120
 
 
 def read_html(text: str, name: str, title: str = "") -> Document:
-    page = BeautifulSoup(text, "html.parser")
+    if text.count("<") - text.count("</") > MAX_ELEMENTS:
+        raise InvalidInput(f"it has more than {MAX_ELEMENTS:,} elements. Split it into several files.")
+    page = BeautifulSoup(text, "lxml")
     title = title or (_text(page.title) if page.title else "")
     for tag in page.select(_NOT_CONTENT):
         tag.extract()
@@ -33,8 +38,6 @@ def read_html(text: str, name: str, title: str = "") -> Document:
         # The reply is plain text, where "click here" would lead nowhere.
         if (label := _text(tag)) and label not in str(tag["href"]) and not tag.find_parent(list(_HEADINGS)):
             tag.append(f" ({tag['href']})")
-    for term in page.select("dt:has(> dd)"):
-        term.insert_after(*term.find_all("dd", recursive=False))
     outline = Outline()
     _walk(page.select_one("main, [role=main]") or page, outline)
     return outline.document(title, name)
@@ -88,7 +91,7 @@ def _items(tag: Tag) -> list[str]:
     lines = []
     for number, item in enumerate(_own(tag, "li", ["ul", "ol"]), start=1):
         below = [line for inner in _own(item, ["ul", "ol"], ["li"]) for line in _items(inner.extract())]
-        if text := _own_text(item):
+        if text := _one_line(item):
             lines.append(f"{number}. {text}" if tag.name == "ol" else f"- {text}")
         lines += [f"  {line}" for line in below]
     return lines
@@ -140,7 +143,7 @@ def _grid(table: Tag) -> list[list[str]]:
             for _ in range(_span(cell, "colspan")):
                 while column in row:
                     column += 1
-                row[column] = _own_text(cell)
+                row[column] = _one_line(cell)
                 merged[column] = (number + _span(cell, "rowspan") - 1, row[column])
         rows.append([row.get(column, "") for column in range(max(row, default=-1) + 1)])
     return rows
@@ -151,15 +154,10 @@ def _span(cell: Tag, name: str) -> int:
     return max(int(value), 1) if value.isdecimal() and len(value) <= 2 else 1
 
 
-def _own_text(tag: Tag) -> str:
-    """HTML lets an item or a cell go unclosed, and the parser then nests the next one inside it."""
-    parts = []
-    for node in tag.descendants:
-        if isinstance(node, NavigableString) and not isinstance(node, PreformattedString):
-            parts.append(str(node) if node.find_parent(["li"] if tag.name == "li" else ["th", "td"]) is tag else "")
-        elif isinstance(node, Tag) and not _INLINE.fullmatch(node.name):
-            parts.append("\n")
-    return _tidy("".join(parts)).replace("\n", " ")
+def _one_line(tag: Tag) -> str:
+    for block in tag.find_all([*_BLOCKS, "li"]):
+        block.append("\n")
+    return _text(tag).replace("\n", " ")
 
 
 def _text(tag: Tag) -> str:
