@@ -3,17 +3,20 @@
 import re
 
 from bs4 import BeautifulSoup, Tag
-from bs4.element import NavigableString, PageElement, PreformattedString
+from bs4.element import PageElement, PreformattedString
 
+from aftercart.errors import InvalidInput
 from aftercart.knowledge.outline import ANSWER, LOWEST, QUESTION, Outline
 from aftercart.knowledge.passage import Document, join, width
 from aftercart.knowledge.read_table import faq_columns
+
+MAX_ELEMENTS = 50_000
 
 # Struck-out text goes too: without its line through it, an old price would read as the present one.
 _NOT_CONTENT = (
     "title, script, style, noscript, template, nav, footer, aside, svg, iframe, select, textarea, del, s, strike, "
     "body > header:not(:has(h1)), [role=navigation], [role=banner], [role=contentinfo], [role=search], [role=dialog], "
-    ".breadcrumb, .breadcrumbs, .navbar, .cookie-banner"
+    "p[hidden], span[hidden], .breadcrumb, .breadcrumbs, .navbar, .cookie-banner"
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)} | {"dt": LOWEST, "summary": LOWEST}
 _INLINE = re.compile(r"a|abbr|b|bdi|big|br|cite|code|em|font|i|img|ins|kbd|mark|q|small|span|strong|su[bp]|time|u|wbr")
@@ -23,7 +26,9 @@ _HEADING_WIDTH = 120
 
 
 def read_html(text: str, name: str, title: str = "") -> Document:
-    page = BeautifulSoup(text, "html.parser")
+    if text.count("<") - text.count("</") > MAX_ELEMENTS:
+        raise InvalidInput(f"it has more than {MAX_ELEMENTS:,} elements. Split it into several files.")
+    page = BeautifulSoup(text, "lxml")
     title = title or (_text(page.title) if page.title else "")
     for tag in page.select(_NOT_CONTENT):
         tag.extract()
@@ -86,7 +91,7 @@ def _items(tag: Tag) -> list[str]:
     lines = []
     for number, item in enumerate(_own(tag, "li", ["ul", "ol"]), start=1):
         below = [line for inner in _own(item, ["ul", "ol"], ["li"]) for line in _items(inner.extract())]
-        if text := _own_text(item):
+        if text := _one_line(item):
             lines.append(f"{number}. {text}" if tag.name == "ol" else f"- {text}")
         lines += [f"  {line}" for line in below]
     return lines
@@ -138,7 +143,7 @@ def _grid(table: Tag) -> list[list[str]]:
             for _ in range(_span(cell, "colspan")):
                 while column in row:
                     column += 1
-                row[column] = _own_text(cell)
+                row[column] = _one_line(cell)
                 merged[column] = (number + _span(cell, "rowspan") - 1, row[column])
         rows.append([row.get(column, "") for column in range(max(row, default=-1) + 1)])
     return rows
@@ -149,15 +154,10 @@ def _span(cell: Tag, name: str) -> int:
     return max(int(value), 1) if value.isdecimal() and len(value) <= 2 else 1
 
 
-def _own_text(tag: Tag) -> str:
-    """HTML lets an item or a cell go unclosed, and the parser then nests the next one inside it."""
-    parts = []
-    for node in tag.descendants:
-        if isinstance(node, NavigableString) and not isinstance(node, PreformattedString):
-            parts.append(str(node) if node.find_parent(["li"] if tag.name == "li" else ["th", "td"]) is tag else "")
-        elif isinstance(node, Tag) and not _INLINE.fullmatch(node.name):
-            parts.append("\n")
-    return _tidy("".join(parts)).replace("\n", " ")
+def _one_line(tag: Tag) -> str:
+    for block in tag.find_all([*_BLOCKS, "li"]):
+        block.append("\n")
+    return _text(tag).replace("\n", " ")
 
 
 def _text(tag: Tag) -> str:
