@@ -53,8 +53,8 @@ def collect(state: RouterState, services: Services) -> Changes:
 def _settling(job: Job, outcome: Outcome, work: Work, state: RouterState, services: Services) -> Work:
     if outcome.action and outcome.ended:
         work = work.but(ended=work.ended | {outcome.action: outcome.ended})
-    if job.action and outcome.ended in ("done", "failed"):
-        close_if_settled(services)
+    if job.action and outcome.ended in ("done", "failed") and close_if_settled(services):
+        work = work.but(told=(*work.told, Note(code="settled_by_staff")))
     if job.pause:
         # Staff resumed the thread, so no plan has run.
         reopened = [Job(intent=task.intent, task=task.id) for task in state.memory.agenda]
@@ -91,6 +91,11 @@ def _step_back(outcome: Outcome, memory: Memory, work: Work) -> tuple[Memory, Wo
     """Staff hold the conversation. No question stays open, so no later yes can bind to anything."""
     told = (*(note for note in work.told if note.code not in ("unclear", "out_of_scope")), *_said(outcome))
     queue = tuple(job for job in work.queue if job.action)
+    # If they asked for a person too, the ticket must say so, or it would close with the reason that opened it.
+    if outcome.facts["why"] != "requested" and any(
+        t.intent == "human_agent" and not t.slots.offer for t in memory.agenda
+    ):
+        queue += (Job(intent="human_agent"),)
     return memory.but(agenda=(), misses=0), work.but(told=told, queue=queue, question=None, asking=())
 
 

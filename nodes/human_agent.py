@@ -41,14 +41,14 @@ def announce_transfer(state: HandoffState, services: Services) -> Changes:
     return {"outcome": Outcome(status="handed_off", code="handed_off", facts=facts)}
 
 
-def close_if_settled(services: Services) -> None:
+def close_if_settled(services: Services) -> bool:
     """A ticket for an unknown write closes once the result is known, unless anybody has written on it since."""
     ticket = services.tickets.holding(conversation_id())
     if ticket is None or ticket.reason != "unknown_write":
-        return
+        return False
     unsettled = any(action.conversation == ticket.conversation for action in services.ledger.with_status("unknown"))
     since = dropwhile(
         lambda message: ticket.id not in message.text, services.conversations.transcript(ticket.conversation)
     )
-    if not (unsettled or ticket.taken_by or any(message.role == "customer" for message in since)):
-        services.tickets.close(ticket, services.clock(), "the agent")
+    in_use = unsettled or ticket.taken_by or any(message.role == "customer" for message in since)
+    return not in_use and services.tickets.close(ticket, services.clock(), "the agent")

@@ -73,6 +73,10 @@ def _context(state: RouterState, services: Services) -> Context:
     def product_of(item: Item) -> Product | None:
         return _or(None, lambda: call(get_product, customer, variant_id=item.variant, name=item.name).product)
 
+    def answerable(question: str) -> float:
+        answer = services.knowledge.answer(question, state.memory.language)
+        return answer.score if answer else 0.0
+
     def methods() -> tuple[PaymentMethod, ...]:
         trusted = party.signed_in or any(access.verified for access in party.access)
         return _or((), lambda: call(payment_methods, customer).methods) if trusted else ()
@@ -87,6 +91,7 @@ def _context(state: RouterState, services: Services) -> Context:
         with_staff=frozenset(action.order_id for action in party.own(services.ledger.waiting_for(customer))),
         product_of=product_of,
         methods=methods,
+        answerable=answerable,
         reasons=services.policy.cancel.reasons,
         proofs=() if party.signed_in else services.policy.guests.identify_by,
         plugins=services.plugins,

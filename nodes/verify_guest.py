@@ -52,7 +52,7 @@ def identify(state: GuestState, services: Services) -> Changes:
                 customer=match.customer,
                 channel="phone" if "phone" in details and "email" not in details else "email",
                 until=services.clock() + timedelta(minutes=rules.access_minutes),
-                verified=not rules.code or any(other.verified for other in earlier),
+                verified=not rules.code,
             )
             services.guests.save(access)
             return fresh | {"access": access}

@@ -126,6 +126,14 @@ def test_a_code_works_in_one_conversation_and_expires(mail, agent, clock):
     assert first.say(mail.code).awaiting == "confirmation"
 
 
+def test_a_code_opens_one_order(mail, agent):
+    visitor = guest(agent)
+    visitor.say(CANCEL)
+    visitor.say(mail.code, "no")
+    assert "Fern" not in visitor.say("show 7302").text
+    assert visitor.say("cancel 7302").awaiting == "answer" and len(mail) == 2
+
+
 def test_wrong_codes_are_limited_across_conversations(mail, agent):
     for conversation in ("a", "b", "c"):
         guest(agent, conversation).say(CANCEL)

@@ -96,6 +96,15 @@ def test_a_policy_question_is_answered_in_passing_from_the_policy_or_a_document(
     assert "costs $3" in turn.text and "Source: Extras > Gift wrapping" in turn.text
 
 
+def test_a_question_that_no_capability_serves_is_answered_if_a_page_does(open_agent, home):
+    agent = open_agent()
+    (home / "knowledge/care.md").write_text(
+        "# Care\n\n## Washing wool\n\nWash wool by hand in cool water and dry it flat."
+    )
+    assert "dry it flat" in Customer(agent).say("can wool go in the washing machine?").text
+    assert "only help with orders" in Customer(agent).say("who won the football last night?").text
+
+
 def test_bad_input_from_staff(agent, ines):
     ines.say("talk to a person")
     for text in ("", " ", "x" * 4001, "a\x00b"):

@@ -23,7 +23,7 @@ DemoOption = Annotated[bool, typer.Option("--demo", help="Use the demo shop even
 ByOption = Annotated[str | None, typer.Option("--by", help="Who is deciding. Your login name unless given.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print as JSON.")]
 NoteOption = Annotated[str | None, typer.Option(help="A note that the customer will read.")]
-AmountOption = Annotated[str | None, typer.Option(help="Refund only this much, written as 12.50.")]
+AmountOption = Annotated[str | None, typer.Option(help="Move only this much money, written as 12.50.")]
 
 
 def open_agent(home: Path, demo: bool) -> "Agent":

@@ -1,5 +1,6 @@
 """A snapshot into the embedded shop."""
 
+import json
 from collections import defaultdict
 
 import sqlalchemy as sa
@@ -11,7 +12,15 @@ from aftercart.domain.orders import Order, Payment
 from aftercart.domain.snapshot import Customer, Snapshot
 from aftercart.files import validate
 from aftercart.store.database import Database, digest, upsert
-from aftercart.store.tables import erased_orders, shop_customers, shop_orders, shop_products, shop_variants, shop_writes
+from aftercart.store.tables import (
+    erased,
+    imported_balances,
+    shop_customers,
+    shop_orders,
+    shop_products,
+    shop_variants,
+    shop_writes,
+)
 
 _OLD_VARIANTS = shop_variants.delete().where(shop_variants.c.product == sa.bindparam("id"))
 
@@ -21,13 +30,10 @@ def load(database: Database, snapshot: Snapshot) -> int:
     orders = {order.id: order for order in snapshot.orders}
     customers = {customer.id: customer for customer in snapshot.customers}
     with database.transaction() as connection:
-        # An erased order's refunds went with it, so an old file must not bring it back to be refunded again.
-        if erased := set(connection.scalars(sa.select(erased_orders.c.digest))):
-            barred = {order.customer for order in snapshot.orders if digest(order.id, order.customer) in erased}
-            orders = {order.id: order for order in snapshot.orders if digest(order.id, order.customer) not in erased}
-            barred -= {order.customer for order in orders.values()}
-            customers = {name: customer for name, customer in customers.items() if name not in barred}
+        _leave_out_erased(connection, orders, customers)
+        balances = [{"id": c.id, "document": json.dumps(said)} for c in customers.values() if (said := _balances(c))]
         _keep_writes(connection, orders, customers)
+        upsert(connection, imported_balances, balances)
         upsert(connection, shop_customers, [customer_row(customer) for customer in customers.values()])
         upsert(connection, shop_orders, [order_row(order) for order in orders.values()])
         if products := snapshot.products:
@@ -39,22 +45,42 @@ def load(database: Database, snapshot: Snapshot) -> int:
     return len(orders)
 
 
+def _balances(customer: Customer) -> dict[str, int]:
+    return {method.id: method.balance for method in customer.payment_methods if method.balance is not None}
+
+
+def _leave_out_erased(connection: sa.Connection, orders: dict[str, Order], customers: dict[str, Customer]) -> None:
+    """An erased order's refunds went with it, so an old file must not bring it back to be refunded again."""
+    if not (digests := set(connection.scalars(sa.select(erased.c.digest)))):
+        return
+    for order_id in [order_id for order_id in orders if digest("order", order_id) in digests]:
+        del orders[order_id]
+    # Somebody who has ordered since is a customer again.
+    if returned := digests & {digest("customer", order.customer) for order in orders.values()}:
+        connection.execute(erased.delete().where(erased.c.digest.in_(returned)))
+    for name in [
+        name for name in customers if digest("customer", name) in digests and digest("customer", name) not in returned
+    ]:
+        del customers[name]
+
+
 def _keep_writes(connection: sa.Connection, orders: dict[str, Order], customers: dict[str, Customer]) -> None:
-    writes: dict[str, dict[str, list[Write]]] = defaultdict(lambda: defaultdict(list))
+    on_order: dict[str, list[Write]] = defaultdict(list)
+    unseen: dict[str, list[Write]] = defaultdict(list)
+    missing: dict[str, list[Payment]] = defaultdict(list)
     for found in connection.execute(sa.select(shop_writes).order_by(shop_writes.c.at, sa.literal_column("rowid"))):
         if found.order_id in orders or found.customer in customers:
-            writes[found.customer][found.order_id].append(Write.model_validate_json(found.document))
-    for customer, by_order in writes.items():
-        missing: list[Payment] = []
-        for order_id in by_order.keys() & orders.keys():
-            stored = Order.model_validate_json(connection.execute(ORDER, {"id": order_id}).scalar_one())
-            merged, lacked = keep_writes(orders[order_id], stored, by_order[order_id])
-            orders[order_id] = validate(
-                Order, merged.model_dump(), f"Order {order_id}, with the requests made on it here,"
-            )
-            missing += lacked
-        if customer in customers:
-            document = connection.scalar(CUSTOMER, {"id": customer})
-            account = Customer.model_validate_json(document) if document else customers[customer]
-            unseen = [write for order_id in by_order.keys() - orders.keys() for write in by_order[order_id]]
-            customers[customer] = keep_account_writes(customers[customer], account, by_order[""], missing, unseen)
+            group = on_order[found.order_id] if found.order_id in orders else unseen[found.customer]
+            group.append(Write.model_validate_json(found.document))
+    for order_id, writes in on_order.items():
+        stored = Order.model_validate_json(connection.execute(ORDER, {"id": order_id}).scalar_one())
+        merged, lacked = keep_writes(orders[order_id], stored, writes)
+        orders[order_id] = validate(Order, merged.model_dump(), f"Order {order_id}, with the requests made on it here,")
+        missing[stored.customer] += lacked
+        if merged.customer != stored.customer:
+            connection.execute(shop_writes.update().filter_by(order_id=order_id).values(customer=merged.customer))
+    for name in customers.keys() & {*missing, *unseen}:
+        document = connection.scalar(CUSTOMER, {"id": name})
+        account = Customer.model_validate_json(document) if document else customers[name]
+        last_file = json.loads(connection.scalar(sa.select(imported_balances.c.document).filter_by(id=name)) or "{}")
+        customers[name] = keep_account_writes(customers[name], account, last_file, missing[name], unseen[name])

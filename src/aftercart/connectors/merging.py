@@ -1,9 +1,11 @@
 """An imported record with the agent's changes still on it, once each, whether or not the file knows of them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
+from itertools import accumulate
 
+from aftercart.connectors.merging_payments import merge_payments
 from aftercart.connectors.writes import Write, net_credit, units_requested, with_balances
 from aftercart.domain.orders import Item, Order, Payment, Request
 from aftercart.domain.snapshot import Customer
@@ -13,7 +15,7 @@ def keep_writes(imported: Order, stored: Order, writes: Sequence[Write]) -> tupl
     """The merged order, and the agent's payments that the file lacked."""
     cancelled = any(write.cancels for write in writes)
     replaced_addresses = [write.terms.old_address for write in writes]
-    known, missing = _payments(imported, writes)
+    known, missing = merge_payments(imported, writes)
     merged = {
         "status": "cancelled" if cancelled else imported.status,
         "cancel_reason": imported.cancel_reason or (stored.cancel_reason if cancelled else None),
@@ -25,21 +27,27 @@ def keep_writes(imported: Order, stored: Order, writes: Sequence[Write]) -> tupl
 
 
 def keep_account_writes(
-    imported: Customer, stored: Customer, writes: Sequence[Write], missing: Sequence[Payment], unseen: Sequence[Write]
+    imported: Customer,
+    stored: Customer,
+    last_file: Mapping[str, int],
+    missing: Sequence[Payment],
+    unseen: Sequence[Write],
 ) -> Customer:
-    """`unseen` are on orders that the file leaves out, so only a balance can show whether it knows of them."""
-    customer = with_balances(imported, net_credit(missing))
-    before = {method.id: method.balance for method in stored.payment_methods}
-    credit = net_credit(payment for write in unseen for payment in write.payments)
-    spent = {
-        method.id: credit[method.id]
-        for method in customer.payment_methods
-        if credit[method.id] < 0 and (method.balance or 0) + credit[method.id] == before.get(method.id)
-    }
-    stale = imported.address in [write.terms.old_address for write in writes if write.terms.kind == "default_address"]
-    return with_balances(customer, Counter(spent)).model_copy(
-        update={"address": (stored if stale else imported).address}
-    )
+    """`unseen` are the writes to the account and to orders that the file leaves out, oldest first.
+
+    Only a balance can show whether the file knows of those. It does not if it is what the last file said, or if it is
+    what the card held before its latest charges.
+    """
+    customer, kept = with_balances(imported, net_credit(missing)), Counter[str]()
+    ours = {method.id: method.balance for method in stored.payment_methods if method.balance is not None}
+    for said, method in zip(imported.payment_methods, customer.payment_methods, strict=True):
+        moves = [credit for write in unseen if (credit := net_credit(write.payments)[method.id])]
+        if moves and method.balance is not None and method.id in ours:
+            gap = ours[method.id] - method.balance
+            if said.balance == last_file.get(method.id) or (gap < 0 and gap in accumulate(reversed(moves))):
+                kept[method.id] = gap
+    stale = imported.address in [write.terms.old_address for write in unseen if write.terms.kind == "default_address"]
+    return with_balances(customer, kept).model_copy(update={"address": (stored if stale else imported).address})
 
 
 def _contents(items: Sequence[Item]) -> set[tuple[str, str, int]]:
@@ -53,49 +61,6 @@ def _items(imported: Order, stored: Order, writes: Sequence[Write]) -> Sequence[
     return stored.items if stale else imported.items
 
 
-def _payments(imported: Order, writes: Sequence[Write]) -> tuple[list[Payment], list[Payment]]:
-    """The file's payments, tagged where they are its record of the agent's, and the agent's that it lacks."""
-    known, missing = list(imported.payments), []
-    room, held = imported.charged - imported.refunded, Counter(imported.held)
-    for write in writes:
-        for kind in ("payment", "refund"):
-            ours = [payment for payment in write.payments if payment.kind == kind]
-            if not ours or any(p.kind == kind and p.reference == write.reference for p in known):
-                continue
-            for payment in _tag_own_record(known, ours, write):
-                # However the shop split a cancellation's refund, it cannot have been more than was paid.
-                most = min(room, held.get(payment.method, room)) if write.cancels else room
-                amount = payment.amount if kind == "payment" else min(payment.amount, most)
-                if amount > 0:
-                    missing.append(payment.model_copy(update={"amount": amount}))
-                    change = amount if kind == "payment" else -amount
-                    room += change
-                    if change > 0 or payment.method in held:
-                        held[payment.method] += change
-    return known, missing
-
-
-def _tag_own_record(known: list[Payment], ours: list[Payment], write: Write) -> list[Payment]:
-    """By amount, since the shop's record has its own time and may be split another way. Returns those not found."""
-    earlier = Counter((p.kind, p.amount) for p in write.payments_before if not p.purpose)
-    new = []
-    for index, payment in enumerate(known):
-        if payment.kind == ours[0].kind and not payment.purpose:
-            earlier[payment.kind, payment.amount] -= 1
-            new += [index] * (earlier[payment.kind, payment.amount] < 0)
-    total, lacking, found = sum(payment.amount for payment in ours), [], []
-    if sum(known[index].amount for index in new) == total:
-        found = new
-    elif not (found := [index for index in new if known[index].amount == total][:1]):
-        for payment in ours:
-            same = [index for index in new if known[index].amount == payment.amount and index not in found]
-            found += same[:1]
-            lacking += [payment] * (not same)
-    for index in found:
-        known[index] = known[index].model_copy(update={"purpose": ours[0].purpose, "reference": write.reference})
-    return lacking
-
-
 def _requests(imported: Order, stored: Order, writes: Sequence[Write]) -> tuple[Request, ...]:
     """The file's requests all stay. One of the agent's is added for the units that they do not account for."""
 
@@ -103,22 +68,26 @@ def _requests(imported: Order, stored: Order, writes: Sequence[Write]) -> tuple[
         return reduce(lambda it, write: write.closed(it), writes, request) if request.status == "open" else request
 
     requests = [as_closed_here(request) for request in imported.requests]
+    ours = {write.reference for write in writes}
     for write in sorted(writes, key=lambda write: (write.at, sum(write.units_before.values()))):
         if (made := write.request) is None:
             continue
         made = as_closed_here(made)
         status = (stored.request(write.reference) or made).status
         named = [index for index, request in enumerate(requests) if request.reference == made.reference]
+        # The shop's own record has no reference, or one of the shop's.
+        foreign = [index for index, request in enumerate(requests) if request.reference not in ours]
+        same = [i for i in named or foreign if requests[i].kind == made.kind and _lines(requests[i]) == _lines(made)]
+        withdrawn = [index for index in same if requests[index].status == made.status == "withdrawn"]
         needed = units_requested([made.model_copy(update={"status": "open"})])
         have = units_requested([request for request in requests if request.kind == made.kind])
         lacking = {item: min(n, write.units_before.get(item, 0) + n - have[item]) for item, n in needed.items()}
-        if named or max(lacking.values()) <= 0:
-            unnamed = [index for index, request in enumerate(requests) if request.reference is None]
-            same = [
-                i for i in named or unnamed if requests[i].kind == made.kind and _lines(requests[i]) == _lines(made)
-            ]
-            # The file's record has no amounts, so the agent's, which the customer was quoted, takes its place.
-            for index in (index for index in same[-1:] if not requests[index].refunds):
+        if named or withdrawn or max(lacking.values()) <= 0:
+            standing = [index for index in same if requests[index].status != "withdrawn"]
+            # The agent's record has the reference and the amounts that the customer was given, so it takes its place.
+            for index in (
+                index for index in (withdrawn or standing or same)[-1:] if not named or not requests[index].refunds
+            ):
                 theirs = requests[index].status
                 requests[index] = made if theirs == "open" else made.model_copy(update={"status": theirs})
         elif lacking == needed:

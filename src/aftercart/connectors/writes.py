@@ -49,9 +49,12 @@ class Write(Value):
 
     @property
     def payments(self) -> list[Payment]:
+        """A return's or an exchange's money is only promised, and moves when the goods are received."""
+        return [] if self.terms.kind in ("return", "exchange") else self.money
+
+    @property
+    def money(self) -> list[Payment]:
         terms = self.terms
-        if terms.kind in ("return", "exchange"):
-            return []  # promised, and paid when the goods are received
         purpose = "cancel" if self.cancels else terms.facts.get("of", terms.kind)
         tags = {"at": self.at, "purpose": purpose, "reference": self.reference}
         moves = (("payment", terms.charges), ("refund", terms.refunds))
@@ -77,7 +80,8 @@ class Write(Value):
             return request
         if isinstance(change, Withdraw):
             return request.model_copy(update={"status": "withdrawn"})
-        return request.model_copy(update={"status": "completed", "refunds": self.terms.refunds})
+        moved = {} if "settled" in self.terms.facts else {"refunds": self.terms.refunds, "charges": self.terms.charges}
+        return request.model_copy(update={"status": "completed"} | moved)
 
     def applied_to(self, order: Order) -> Order:
         change = self.terms.change

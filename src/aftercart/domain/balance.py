@@ -1,7 +1,7 @@
 """What may still go back on an order, from what was really paid."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from aftercart.domain.money import share_out
@@ -38,13 +38,15 @@ class Balance:
 
     def __init__(self, order: Order, waiting: Sequence[Request] = ()) -> None:
         self._order = order
-        self._requests = [r for r in (*_with_payouts(order), *waiting) if r.items and r.status != "withdrawn"]
+        self._requests = [r for r in (*order.requests, *waiting) if r.items and r.status != "withdrawn"]
         # A top-up for an exchange pays for the new goods, and a refund for changed items left with the old ones.
         for_old_items = order.total("refund", "cancel_items", "items")
         paid = order.charged - order.total("payment", "exchange") - for_old_items
         refunded = order.refunded - for_old_items
         # An imported request has no refunds of its own, so a refund on the order may be the one for it.
         _, at_first = self._draw(paid)
+        at_first = _with_payouts(order, at_first, waiting)
+        self._requests = [request for request, _ in at_first]
         explained = sum(amount for r, amount in at_first if r.status == "completed" or not r.refunds)
         reduction = max(0, refunded - explained)
         promised = [request.at.date() for request in self._requests if request.status == "open" and request.at]
@@ -95,17 +97,20 @@ class Balance:
         return up_to(amount, (Transfer(method=method, amount=has) for method, has in held.items() if has > 0))
 
 
-def _with_payouts(order: Order) -> Iterator[Request]:
-    """A shop may pay out a request without closing it. A later refund of exactly its amount is that payout."""
-    unclaimed = [payment for payment in order.payments if payment.kind == "refund"]
-    for request in sorted(order.requests, key=lambda request: request.status != "completed"):
+def _with_payouts(
+    order: Order, owed: list[tuple[Request, int]], waiting: Sequence[Request]
+) -> list[tuple[Request, int]]:
+    """A shop may pay out a request without closing it. A later refund of exactly its amount is that payout.
+
+    Each refund stands for one request, and closed requests have theirs first.
+    """
+    unclaimed, settled = [payment for payment in order.payments if payment.kind == "refund"], list(owed)
+    for place, (request, amount) in sorted(enumerate(owed), key=lambda entry: entry[1][0].status != "completed"):
         own = [p for p in unclaimed if p.reference and p.reference == request.reference]
         later = own or [p for p in unclaimed if not p.purpose and (not request.at or p.at.date() >= request.at.date())]
         in_parts = [next((p for p in later if p.amount == refund.amount), None) for refund in request.refunds]
-        at_once = [p for p in later if p.amount == sum(refund.amount for refund in request.refunds)][:1]
-        payout = at_once or ([p for p in in_parts if p] if all(in_parts) else [])
-        if payout and request.status != "withdrawn":
+        payout = [p for p in later if p.amount == amount][:1] or ([p for p in in_parts if p] if all(in_parts) else [])
+        if payout and not any(request is other for other in waiting):
             unclaimed = [payment for payment in unclaimed if all(payment is not paid for paid in payout)]
-            yield request.model_copy(update={"status": "completed"})
-        else:
-            yield request
+            settled[place] = request.model_copy(update={"status": "completed"}), amount
+    return settled

@@ -88,7 +88,7 @@ class Receive(OnOrder):
     kind: Literal["receive"] = "receive"
     reference: str
     amount: Money | None = None
-    """What to refund, if less than was promised."""
+    """What to refund or charge, if less than was agreed."""
 
 
 class DefaultAddress(Value):

@@ -35,21 +35,26 @@ def goods_of(request: Request, case: Case) -> tuple[Goods, ...]:
 
 
 def _with_money(terms: Terms, change: Receive, request: Request, case: Case) -> Terms | Refusal:
-    order, promised = case.order, request.refunds
+    order, promised, facts = case.order, request.refunds, dict(terms.facts)
+    charged = any(p.kind == "payment" and p.reference == request.reference for p in order.payments)
     if request.kind == "intercept":
         if any(parcel.status == "delivered" for parcel in order.shipments) or order.stage == "delivered":
             return Refusal(code="intercept_failed")
         promised = case.balance.refunds(case.balance.left)
-    elif case.balance.is_paid_out(request):
-        promised = ()
+    elif charged or (promised and case.balance.is_paid_out(request)):
+        return terms.model_copy(update={"facts": facts | {"settled": "by the shop"}})
     elif promised and case.balance.is_unclear and change.amount is None:
         return Refusal(code="refund_unclear")
-    most = min(sum(refund.amount for refund in promised), max(0, order.charged - order.refunded))
-    if (change.amount or 0) > most:
+    # An exchange has a refund or a charge, never both.
+    most = sum(charge.amount for charge in request.charges) or min(
+        sum(refund.amount for refund in promised), max(0, order.charged - order.refunded)
+    )
+    amount = most if change.amount is None else change.amount
+    if amount > most:
         return Refusal(code="above_promised", facts={"amount": most})
-    for charge in request.charges:
-        if isinstance(refusal := charge_to(charge.method, charge.amount, case), Refusal):
-            return refusal
-    refunds = up_to(most if change.amount is None else change.amount, promised)
-    facts = terms.facts | ({"promised": str(most)} if change.amount not in (None, most) else {})
-    return terms.model_copy(update={"refunds": refunds, "charges": request.charges, "facts": facts})
+    charges = up_to(amount, request.charges)
+    for charge in charges:
+        if isinstance(charge_to(charge.method, charge.amount, case), Refusal):
+            return Refusal(code="charge_not_covered", facts={"amount": charge.amount})
+    facts |= {"promised": str(most)} if amount < most else {}
+    return terms.model_copy(update={"refunds": up_to(amount, promised), "charges": charges, "facts": facts})

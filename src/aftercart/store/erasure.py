@@ -27,12 +27,13 @@ def erase_conversation(database: Database, conversation: str) -> None:
 
 
 def erase_records(database: Database, customer: str) -> int:
-    """Returns how many orders went. A digest of each stays, so that an old file cannot bring it back."""
+    """Returns how many orders went. A digest of each id stays, so that an old file cannot bring it back."""
     with database.transaction() as connection:
         orders = list(connection.scalars(sa.select(tables.shop_orders.c.id).filter_by(customer=customer)))
-        upsert(connection, tables.erased_orders, [{"digest": digest(order, customer)} for order in orders])
+        digests = [digest("customer", customer), *(digest("order", order) for order in orders)]
+        upsert(connection, tables.erased, [{"digest": value} for value in digests])
         for table in (tables.actions, tables.shop_orders, tables.shop_writes):
             connection.execute(table.delete().filter_by(customer=customer))
-        for table in (tables.profiles, tables.shop_customers):
+        for table in (tables.profiles, tables.shop_customers, tables.imported_balances):
             connection.execute(table.delete().filter_by(id=customer))
     return len(orders)

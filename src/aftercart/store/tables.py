@@ -115,7 +115,8 @@ guest_attempts = sa.Table(
     sa.Column("at", Instant, nullable=False, index=True),
 )
 
-erased_orders = sa.Table("erased_orders", metadata, sa.Column("digest", sa.String, primary_key=True))
+# Digests of the ids of erased orders and customers.
+erased = sa.Table("erased", metadata, sa.Column("digest", sa.String, primary_key=True))
 
 
 def _documents(name: str, *columns: sa.schema.SchemaItem) -> sa.Table:
@@ -128,6 +129,8 @@ profiles = _documents("profiles")
 shop_customers = _documents(
     "shop_customers", sa.Column("email", sa.String, index=True), sa.Column("name_key", sa.String, index=True)
 )
+# What the last file said each gift card held.
+imported_balances = _documents("imported_balances")
 shop_products = _documents("shop_products")
 shop_variants = sa.Table(
     "shop_variants",

@@ -54,10 +54,11 @@ class Tickets:
         with self._database.transaction() as connection:
             if found := connection.execute(_OPEN_IN, {"conversation": conversation}).first():
                 ticket = Ticket.model_validate(found._asdict())
-                if (news := summary.partition("\n")[0]) not in ticket.summary:
-                    ticket = ticket.model_copy(update={"summary": f"{ticket.summary}\n{news}"})
-                    connection.execute(tickets.update().where(tickets.c.id == ticket.id).values(summary=ticket.summary))
-                return ticket
+                news = summary.partition("\n")[0]
+                changes = {"summary": ticket.summary if news in ticket.summary else f"{ticket.summary}\n{news}"}
+                changes["reason"] = reason if ticket.reason == "unknown_write" else ticket.reason
+                connection.execute(tickets.update().where(tickets.c.id == ticket.id).values(changes))
+                return ticket.model_copy(update=changes)
             ticket = Ticket(
                 id=f"T-{uuid4().hex[:10].upper()}",
                 conversation=conversation,

@@ -31,6 +31,8 @@ class Context:
     """The orders on which a request of theirs waits for approval."""
     product_of: Callable[[Item], Product | None] = lambda item: None
     methods: Callable[[], tuple[PaymentMethod, ...]] = tuple
+    answerable: Callable[[str], float] = lambda question: 0.0
+    """How well the shop's policy and pages answer a question, from 0 to 1."""
     reasons: tuple[str, ...] = ()
     """Those that the policy accepts for cancelling."""
     proofs: tuple[str, ...] = ()

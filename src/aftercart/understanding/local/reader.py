@@ -21,6 +21,7 @@ from aftercart.state.slots import Slots
 from aftercart.understanding.addresses.followups import bare_name
 from aftercart.understanding.context import LOOKUPS, SWAPS, WITH_ITEMS, Context
 from aftercart.understanding.local.aftermath import in_the_aftermath
+from aftercart.understanding.local.answerable import is_about_the_rules
 from aftercart.understanding.local.answers import in_reply_to, with_yes_or_no
 from aftercart.understanding.local.clauses import Clause, split
 from aftercart.understanding.local.consent import could_mean_either, is_no, is_yes
@@ -74,6 +75,8 @@ def _read(text: str, context: Context, classifier: Classifier) -> Reading:
         return Reading(commands=(Remark(kind="unclear"),))
     whole = clauses[0] if len(clauses) == 1 else Clause(message, 0, len(message.low), context, classifier)
     commands, confidence = _commands(clauses, whole, context)
+    if is_about_the_rules(commands, whole, context):
+        commands, confidence = [Start(intent="policy_question", slots=Slots(words=message.raw[:1000]))], UNSURE
     unread_number = re.search(r"\d{2}", message.free) is not None
     if says("condition", message.free) or len(text) > _LONG_MESSAGE or unread_number:
         confidence = min(confidence, UNSURE)

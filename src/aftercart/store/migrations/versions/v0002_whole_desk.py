@@ -65,10 +65,11 @@ def _create_tables() -> None:
         sa.Column("attempt", sa.String, primary_key=True),
         sa.Column("at", sa.DateTime, nullable=False, index=True),
     )
-    op.create_table("erased_orders", sa.Column("digest", sa.String, primary_key=True))
-    op.create_table(
-        "profiles", sa.Column("id", sa.String, primary_key=True), sa.Column("document", sa.Text, nullable=False)
-    )
+    op.create_table("erased", sa.Column("digest", sa.String, primary_key=True))
+    for name in ("profiles", "imported_balances"):
+        op.create_table(
+            name, sa.Column("id", sa.String, primary_key=True), sa.Column("document", sa.Text, nullable=False)
+        )
     op.create_table(
         "shop_variants",
         sa.Column("variant", sa.String, primary_key=True),
