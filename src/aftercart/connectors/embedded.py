@@ -1,5 +1,6 @@
 """The shop that lives in aftercart's own database."""
 
+import json
 from collections.abc import Iterator
 from datetime import datetime, time, tzinfo
 
@@ -89,8 +90,11 @@ class EmbeddedShop:
         tables = (shop_orders, shop_customers, shop_products)
         return not any(self._database.rows(sa.select(table.c.id).limit(1)) for table in tables)
 
-    def awaiting_goods(self) -> list[Order]:
-        query = sa.select(shop_orders.c.document).where(shop_orders.c.awaits_goods).order_by(shop_orders.c.placed_at)
+    def awaiting_goods(self, mentioning: str = "") -> list[Order]:
+        """`mentioning` spares reading the orders that cannot hold a given reference."""
+        holds = shop_orders.c.document.icontains(json.dumps(mentioning, ensure_ascii=False)[1:-1], autoescape=True)
+        query = sa.select(shop_orders.c.document).where(shop_orders.c.awaits_goods == sa.true(), holds)
+        query = query.order_by(shop_orders.c.placed_at)
         return [Order.model_validate_json(row.document) for row in self._database.rows(query)]
 
     def documents(self) -> dict[str, list[str]]:

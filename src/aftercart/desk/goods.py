@@ -22,7 +22,12 @@ def awaited(home: Home) -> list[OpenRequest]:
 def find(home: Home, reference: str) -> tuple[Order, str, str]:
     """The request's order, the conversation to tell, and the capability that tells it."""
     ledger, wanted = home.services.ledger, reference.strip().upper()
-    found = [(o, r) for o in home.shop.awaiting_goods() for r in o.requests if (r.reference or "").upper() == wanted]
+    found = [
+        (o, r)
+        for o in home.shop.awaiting_goods(reference.strip())
+        for r in o.requests
+        if (r.reference or "").upper() == wanted
+    ]
     if len(found) > 1:
         raise InvalidInput(f"{len(found)} requests have the reference {reference}. Give each its own in the shop.")
     if not found and not ledger.gave_reference(wanted):
