@@ -1,14 +1,19 @@
 import sqlite3
 from contextlib import closing
+from datetime import UTC
 
 import pytest
 import sqlalchemy as sa
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from support.desk import ORDERS, shop
 
 from aftercart import Agent, InvalidInput
+from aftercart.domain.search import OrderFilter
+from aftercart.domain.snapshot import Snapshot
 from aftercart.store.database import SCHEMA
 from aftercart.store.tables import metadata
 
@@ -54,3 +59,35 @@ def test_checkpoints_do_not_grow_and_name_no_class_of_ours(ines, home):
     ines.say(*["track 7304"] * 30)
     assert sum(map(len, saved())) < early * 1.05
     assert not any(b"aftercart." in blob for blob in saved())
+
+
+def test_the_first_schema_is_upgraded_with_its_search_columns_filled(home):
+    home.mkdir()
+    records = Snapshot.model_validate(shop(ORDERS[3] | {"requests": [{"kind": "intercept"}]}))
+    with sa.create_engine(f"sqlite:///{home}/aftercart.sqlite", poolclass=sa.NullPool).begin() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", "aftercart.store:migrations")
+        command.upgrade(config, "0001")
+        for table, these in {"shop_customers": records.customers, "shop_products": records.products}.items():
+            connection.exec_driver_sql(
+                f"INSERT INTO {table} VALUES (?, ?)", [(it.id, it.model_dump_json()) for it in these]
+            )
+        row = (
+            "7305",
+            records.orders[0].model_dump_json(),
+            "ines",
+            "delivered",
+            "2027-03-01 00:00:00.000000",
+            146.0,
+            "",
+        )
+        connection.exec_driver_sql("INSERT INTO shop_orders VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    with Agent.open(home) as agent:
+        embedded = agent.home.shop
+        assert embedded.products("yellow-l")[0].name == "Rain Jacket"
+        assert (
+            embedded.customers(email="INES@example.com")
+            == embedded.customers(name="ines park", postal_code="83702")
+            != []
+        )
+        assert len(embedded.orders("ines", OrderFilter(with_refund=True), 5, UTC)) == 1

@@ -114,6 +114,11 @@ def test_conformance_fails_on_a_cent_a_missing_change_or_a_missing_refusal(evalu
     )
 
 
+def test_an_unknown_action_is_not_passed_over(evaluate):
+    with pytest.raises(AftercartError, match="not an action"):
+        evaluate(states=[end_states()[3] | {"actions": [CANCEL | {"name": "Cancel_Order"}]}])
+
+
 @pytest.fixture
 def customer(monkeypatch):
     with Endpoint() as endpoint:

@@ -21,6 +21,7 @@ _WRITES = {
     "transfer_to_human_agents": ("human_agent", None),
 }
 """Each with its intent, and the kind of change that the customer says yes to."""
+_READS = ("get_", "find_", "list_", "calculate", "think")
 
 
 def check(shop: RetailShop, state: formats.EndState) -> list[str]:
@@ -30,6 +31,8 @@ def check(shop: RetailShop, state: formats.EndState) -> list[str]:
 
 
 def replay(shop: RetailShop, actions: Sequence[formats.Action]) -> tuple[Changed, list[str]]:
+    if unknown := [it.name for it in actions if it.name not in _WRITES and not it.name.startswith(_READS)]:
+        raise InvalidInput(f"{unknown[0]!r} is not an action of the retail domain.")
     problems = []
     with shop.fresh() as agent:
         for action in (action for action in actions if action.name in _WRITES):
