@@ -217,7 +217,7 @@ class Agenda:
         del self.tasks[task.id]
         facts = {"intent": task.intent, "order": task.order, "changes": self._services.capabilities[task.intent]}
         part = task.intent == "cancel_order" and bool(task.slots.items or task.slots.except_items)
-        self.notes.append(Note(code="called_off", facts=facts | {"intent": "change_items" if part else task.intent}))
+        self.notes.append(Note(code="called_off", facts=facts | {"intent": "cancel_items" if part else task.intent}))
 
     def _drop(self, command: Drop, *, alone: bool) -> None:
         self.focus = command.order or self.focus

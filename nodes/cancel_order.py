@@ -72,7 +72,10 @@ def propose_intercept(state: CancelState, services: Services) -> Changes:
 
 def offer_return(state: CancelState, services: Services) -> Changes:
     slots = Slots(
-        order=state.the_order.id, items=state.items, except_items=state.except_items, all_items=not state.items
+        order=state.the_order.id,
+        items=state.items,
+        except_items=state.except_items,
+        all_items=not (state.items or (state.described and state.described.products)),
     )
     instead = Start(intent="return_items", slots=slots)
     return finish(state, "redirect", "too_late_to_cancel", {"stage": "delivered"}, then=(instead,))

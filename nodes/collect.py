@@ -126,6 +126,7 @@ def _keep_open(task: Task, outcome: Outcome, memory: Memory, work: Work, service
     again = before is not None and before.task == task.id and task.id not in work.touched
     ignored = before.ignored + work.readable if before and again else 0
     doubted = before is not None and again and (before.doubted or any(note.code in _DOUBTS for note in work.told))
+    doubted = doubted or work.reading.wondering
     history = {"asked_at": services.clock(), "ignored": ignored, "doubted": doubted, "gist": gist}
     question = Question.model_validate(dict(outcome.ask, task=task.id, code=outcome.code, **history))
     if work.text is None and question.proposal:

@@ -97,6 +97,7 @@ def _money_on(order: Order, services: Services, *, masked: bool) -> dict[str, An
             for p in order.payments
             if p.kind == "payment" and p.purpose in ("items", "exchange")
         ][-10:],
+        "exchanged": [goods_of(r, case) for r in order.requests if r.kind == "exchange" and r.status == "completed"],
         "lowered": any(action.granted for action in case.actions if action.status == "done"),
         "promised": [
             dict(r, goods=goods_of(r, case), refunds=labelled(r.refunds), charges=labelled(r.charges))

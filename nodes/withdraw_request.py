@@ -7,7 +7,7 @@ from aftercart.nodes.find_order import Prefers
 from aftercart.nodes.outcomes import ask, finish
 from aftercart.nodes.services import Changes, Services
 from aftercart.policy.closing import goods_of
-from aftercart.state.outcomes import Ask, Option
+from aftercart.state.outcomes import Ask, Note, Option
 from aftercart.state.slots import Slots
 from aftercart.state.tasks import ItemsState
 
@@ -28,7 +28,8 @@ def choose_request(state: ItemsState, services: Services) -> Changes:
     if not requests:
         return finish(state, "refused", "request_closed")
     if len(requests) == 1:
-        return {"request": requests[0].reference}
+        in_part = named and {line.item for line in requests[0].items} - named
+        return {"request": requests[0].reference, "notes": [Note(code="whole_request_only")] * bool(in_part)}
     listed = [{"kind": r.kind, "reference": r.reference, "goods": goods_of(r, case)} for r in requests]
     options = tuple(Option(name=r.reference or "", slots=Slots(request=r.reference)) for r in requests)
     return ask(state, "which_request", Ask(about="request", options=options), requests=listed)

@@ -124,4 +124,6 @@ class Reading(Value):
     confidence: float = 1.0
     by: Literal["local", "llm"] = "local"
     language: Literal["en", "zh"] | None = None
+    wondering: bool = False
+    """They only asked what would happen, so an "ok" to the answer is no yes."""
     usage: Usage = Usage()

@@ -72,6 +72,10 @@ class Slots(OrderSlots, ItemSlots, AddressSlots, DetailSlots, HandoffSlots):
         if later.address or later.use_default:
             earlier = earlier.model_copy(update={"use_default": False, "address": later.address and earlier.address})
         if later.all_items or (later.items and not add):
+            # Naming an item again does not take back what it is to be swapped for.
+            wished = {pick.name: pick.to for pick in earlier.items}
+            again = (pick.model_copy(update={"to": pick.to or wished.get(pick.name, ())}) for pick in later.items)
+            later = later.model_copy(update={"items": tuple(again)})
             earlier = earlier.without(ItemSlots)
         added = {pick.name for pick in later.items}
         merged = earlier.given() | later.given()

@@ -12,6 +12,7 @@ from aftercart import InvalidInput
         (["the jacket is torn, I want to return it"], 9000, "damaged"),
         (["you sent me the wrong jacket"], 9000, "not what was ordered"),
         (["two plates were missing from the box"], 2000, "missing"),
+        (["I received the jacket but not the hat"], 2000, "missing"),
         (["I only got one plate"], 2000, "missing"),
         (["my order came damaged", "the hat"], 2000, "damaged"),
         (["return the jacket", "it has a hole in it"], 9000, "damaged"),

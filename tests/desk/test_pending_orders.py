@@ -17,6 +17,8 @@ from support.shop import Customer, item, order, stored
         (["cancel two of the pots"], [("Garden Hose", 1), ("pot-white", 1)], 1600),
         (["remove the hose from my order but keep the pots"], [("pot-white", 3)], 3000),
         (["change the pots from 3 to 2"], [("Garden Hose", 1), ("pot-white", 2)], 800),
+        (["I only want the hose"], [("Garden Hose", 1)], 2400),
+        (["I just want the hose, not the pots"], [("Garden Hose", 1)], 2400),
         (["I only need one pot"], [("Garden Hose", 1), ("pot-white", 1)], 1600),
     ],
 )
@@ -139,3 +141,19 @@ def test_a_default_address_abroad_needs_approval(agent, ines):
     assert ines.say("change my default address to 4 Mill Lane, Leeds LS1 4AB, UK", "yes").awaiting == "approval"
     agent.decide(agent.approvals()[0].id, "approve", by="kit")
     assert account(agent)["address"]["country"] == "GB"
+
+
+@pytest.mark.parametrize(
+    "messages", [["cancel the hose", "yes", "cancel the hose"], ["make the pots green", "yes", "change it back"]]
+)
+def test_asking_again_or_undoing_never_proposes_to_cancel_the_order(ines, messages):
+    assert ines.say(*messages).awaiting == "answer"
+
+
+def test_not_wanting_a_payment_method_is_not_cancelling(agent, ning):
+    ning.say("660012340001不要用银联了，改支付宝", "好的")
+    assert money(agent, "660012340001") == [("ali", 22900), ("card", -22900)]
+
+
+def test_a_card_that_is_not_theirs_is_not_taken_for_the_one_that_is(ines):
+    assert "can't see that payment method" in ines.say("pay for 7301 with my Amex ending 9999").text

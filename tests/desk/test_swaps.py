@@ -26,6 +26,7 @@ def exchanged(agent, order_id="7305"):
         (["exchange the jacket for the smallest size"], "yellow-s"),
         (["the jacket isn't damaged, I just want it in black"], "black-m"),
         (["my brother has the black one in L. please exchange my jacket for a small"], "yellow-s"),
+        (["I'd like black instead of the yellow jacket"], "black-m"),
         (["7305的Rain Jacket换成黑色"], "black-m"),
     ],
 )
@@ -149,3 +150,18 @@ def test_each_item_has_its_own_request(agent, ines):
 @pytest.mark.parametrize("reason", ["too small", "I don't like it", "it doesn't fit"])
 def test_a_reason_does_not_turn_a_return_into_something_else(ines, reason):
     assert "set up a return" in ines.say("return the jacket", reason).text
+
+
+def test_ok_to_the_answer_to_a_price_question_buys_nothing(agent, ines):
+    turn = ines.say("if I changed the pots to green, what would I pay?", "ok thanks")
+    assert "$6.00" in turn.text and money(agent, "7301") == []
+    ines.say("yes")
+    assert money(agent, "7301") == [("card", 600)]
+
+
+def test_the_variant_is_kept_when_the_item_is_named_again(ines):
+    assert "→ yellow, L" in ines.say("exchange the jacket for a large", "yes the jacket, with my paypal").text
+
+
+def test_money_back_instead_turns_the_exchange_into_a_return(ines):
+    assert "set up a return of Rain Jacket" in ines.say("exchange the jacket", "I'd rather have my money back").text

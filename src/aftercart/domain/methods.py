@@ -1,5 +1,6 @@
 """Which of a customer's payment methods a few words mean."""
 
+import re
 from collections.abc import Sequence
 
 from aftercart.domain.snapshot import PaymentMethod
@@ -32,5 +33,7 @@ def methods_called(phrase: str, methods: Sequence[PaymentMethod]) -> list[Paymen
         return [method for method in methods if method.is_gift_card]
     if name == "card":
         return [method for method in methods if "card" in method.kind and not method.is_gift_card]
+    if re.fullmatch(".行", phrase):  # 招行 is 招商银行
+        return [method for method in methods if re.search(f"{re.escape(phrase[0])}.?银行", method.label)]
     spellings = (name, *NAMES[name]) if name else (phrase,)
     return [m for m in methods if any(describes(spelling, f"{m.label} {m.kind}") for spelling in spellings)]

@@ -62,6 +62,6 @@ def canonical(value: str) -> str:
 def magnitude(value: str) -> float | None:
     """Where a value stands among others of its option, if they can be put in order."""
     if (name := canonical(value)) in SIZES:
-        return list(SIZES).index(name)
+        return float(list(SIZES).index(name))
     found = re.search(r"(\d+(?:\.\d+)?) ?([a-z]*)", value.lower())
     return float(found[1]) * (1000 if found[2] in ("l", "kg", "tb") else 1) if found else None

@@ -111,6 +111,8 @@ class Wish:
             sizes = {value: size for value in values[name] if (size := magnitude(value)) is not None}
             if (now := sizes.get(self._now.get(name, ""))) is not None and len(sizes) > 1:
                 beyond = [value for value, size in sizes.items() if size != now and (size > now) == up]
+                # Where there are half sizes, a size up is still a whole one.
+                beyond = [v for v in beyond if (sizes[v] - now).is_integer()] or beyond
                 beyond.sort(key=lambda value: abs(sizes[value] - now))
                 return (name, {beyond[steps - 1]}) if len(beyond) >= max(1, steps) else None
         return None

@@ -97,8 +97,9 @@ class Message:
 
     def language(self) -> Literal["en", "zh"] | None:
         """None when it says too little to switch: a number, a product's name, an address, "ok"."""
-        han = len("".join(_HAN_RUN.findall(self.free)))
-        latin = [word for word in re.findall("[a-z]{2,}", self.free) if word not in ("ok", "okay", "yes", "no")]
+        counts = "".join(self.low[m.start : m.end] for m in self.mentions if m.kind == "quantity")
+        han = len("".join(_HAN_RUN.findall(self.free + counts)))
+        latin = [word for word in re.findall("[a-z]{2,}", self.free) if word not in ("ok", "okk", "okay", "yes", "no")]
         if (han and len("".join(_HAN_RUN.findall(self.low))) > len(latin)) or han >= max(1, len(latin)):
             return "zh"
         return "en" if latin else None

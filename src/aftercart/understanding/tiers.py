@@ -45,4 +45,10 @@ class Tiers:
             return local.model_copy(update={"usage": usage})
         # Contact details and codes are copied exactly by the local tier, whatever the model made of them.
         known = [command for command in local.commands if isinstance(command, Identify) and command not in commands]
-        return Reading(commands=(*known, *commands)[:MAX_COMMANDS], by="llm", language=local.language, usage=usage)
+        return Reading(
+            commands=(*known, *commands)[:MAX_COMMANDS],
+            by="llm",
+            wondering=local.wondering,
+            language=local.language,
+            usage=usage,
+        )

@@ -1,27 +1,43 @@
 """Messages that only make sense beside a request already made or read back, which a classifier cannot know of."""
 
-from aftercart.state.commands import Command, Drop, Remark, Start
+from aftercart.domain.orders import Order
+from aftercart.state.commands import Command, Decline, Drop, Remark, Start
+from aftercart.state.memory import Task
 from aftercart.state.slots import Slots
-from aftercart.understanding.context import Context
+from aftercart.understanding.context import SWAPS, Context
 from aftercart.understanding.local.clauses import Clause
 from aftercart.understanding.local.details import find_problem
 from aftercart.understanding.words import pattern, says
 
 
-def in_the_aftermath(whole: Clause, context: Context) -> Command | None:
-    task, order = context.task, context.in_hand
-    if task:
-        # "Too small", to "shall I set up the return?", is its reason. It is neither a no nor an exchange.
-        gives_reason = pattern(r"(?:<<a_reason>>|<<filler>>|<<reason_glue>>|[\W\x01])+").fullmatch(whole.words)
-        wanted = task.intent in ("return_items", "cancel_order") and context.asks("confirmation")
-        return Remark(kind="remark") if wanted and gives_reason and whole.says("a_reason") else None
-    if order is None or any(
-        mention.kind == "order" and mention.value in context.orders.keys() - {order.id} for mention in whole.mentions
-    ):
-        return None
-    if order.id in context.with_staff and whole.says("turned_up"):
-        return Drop(intent="report_problem", order=order.id, tentative=True)
+def in_the_aftermath(whole: Clause, context: Context) -> list[Command]:
+    order, numbers = context.in_hand, {mention.value for mention in whole.mentions if mention.kind == "order"}
+    if order is None or numbers & context.orders.keys() - {order.id}:
+        return []
+    return _while_open(context.task, order, whole, context) if context.task else _once_made(order, whole, context)
+
+
+def _while_open(task: Task, order: Order, whole: Clause, context: Context) -> list[Command]:
+    # "Too small", to "shall I set up the return?", is its reason. It is neither a no nor an exchange.
+    gives_reason = pattern(r"(?:<<a_reason>>|<<filler>>|<<reason_glue>>|[\W\x01])++").fullmatch(whole.words)
+    if task.intent in ("return_items", "cancel_order") and context.asks("confirmation"):
+        return [Remark(kind="remark")] if gives_reason and whole.says("a_reason") else []
+    if task.intent in SWAPS and whole.says("refund_instead") and not (whole.mentions or whole.is_hedged):
+        items = tuple(pick.model_copy(update={"to": ()}) for pick in task.slots.items)
+        intent = "return_items" if order.stage == "delivered" else "cancel_order"
+        return [Decline(), Start(intent=intent, slots=Slots(order=order.id, items=items))] if items else []
+    return []
+
+
+def _once_made(order: Order, whole: Clause, context: Context) -> list[Command]:
+    if whole.says("change_back") and context.memory.last_intent in (*SWAPS, "change_payment", "change_address"):
+        return [Start(intent=context.memory.last_intent or "", slots=Slots(order=order.id))]
+    if whole.says("put_back") and context.memory.last_intent == "cancel_order":
+        return [Remark(kind="add_items")]
+    if order.id in context.with_staff and whole.says("turned_up") and not whole.says("withdraw"):
+        return [Drop(intent="report_problem", order=order.id, tentative=True)]
     rejected = any(event.result == "rejected" and event.order == order.id for event in context.memory.summary[-2:])
     under_way = order.id in context.waiting or order.requests or order.refunded or rejected
-    asks_after = says("after_request", whole.text) and not find_problem(whole.text)
-    return Start(intent="refund_status", slots=Slots(order=order.id)) if under_way and asks_after else None
+    stands_by = whole.stands_by_request and not whole.mentions
+    asks_after = (stands_by or says("after_request", whole.text)) and not find_problem(whole.text)
+    return [Start(intent="refund_status", slots=Slots(order=order.id))] if under_way and asks_after else []

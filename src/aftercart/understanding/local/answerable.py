@@ -19,7 +19,9 @@ def is_about_the_rules(commands: list[Command], whole: Clause, context: Context)
         return False
     of_theirs = any(mention.kind in ("item", "described") for mention in whole.mentions)
     if isinstance(command, Remark):
-        may_be = command.kind in ("unclear", "out_of_scope") or (command.kind == "remark" and whole.is_hedged)
+        lost = command.kind in ("unclear", "out_of_scope")
+        in_talk = context.in_hand is not None or context.task is not None
+        may_be = (lost and not in_talk) or ((lost or command.kind == "remark") and whole.is_hedged)
     elif isinstance(command, Start) and command.intent not in ("policy_question", "human_agent", *context.plugins):
         may_be = command.intent in NOT_OFFERED or (whole.says("in_general") and not of_theirs)
     else:

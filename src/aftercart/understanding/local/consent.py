@@ -24,6 +24,8 @@ def is_yes(text: str, context: Context) -> bool:
     # After a doubt or "let me think", and when it appreciates an answer, "ok" may only acknowledge.
     if question and (question.doubted or (question.ignored and says("consent.thanks", plain))):
         yes, glue = [word for word in yes if word not in phrases("consent.soft")], [*glue, *phrases("consent.soft")]
+    if question and question.ignored and plain in phrases("consent.grunt"):
+        return False
     if question and question.kind == "cancel_items":
         glue = [word for word in glue if word not in phrases("consent.the_order")]  # "yes, cancel the order" is more
     if question and question.kind:

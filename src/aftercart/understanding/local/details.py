@@ -26,9 +26,23 @@ def details_of(request: Request, context: Context) -> dict[str, Any]:
     if intent == "cancel_order" and (reason := find_reason(request, context)):
         details["reason"] = reason
     if intent == "report_problem":
-        problem = find_problem(request.clauses[0].message.low)
+        problem = _what_did_not_come(request) or find_problem(request.clauses[0].message.low)
         details |= {"problem": problem, "words": said(request)} if problem or not context.task else {}
     return details
+
+
+def _what_did_not_come(request: Request) -> Problem | None:
+    """In "I got the hat but not the boots", the claim is for what follows the "but not"."""
+    message = request.clauses[0].message
+    if not (turn := pattern("<<came_but_not>>").search(message.low)):
+        return None
+    absent = [m for m in message.mentions if m.kind in ("item", "quantity") and m.end > turn.end()]
+    if not absent:
+        return None
+    for mention in absent:
+        mention.excluded = False
+    request.mentions = [m for m in request.mentions if m.kind not in ("item", "quantity", "whole")] + absent
+    return "missing"
 
 
 def said(request: Request) -> str:
@@ -54,13 +68,19 @@ def find_problem(text: str) -> Problem | None:
     return "other" if len(kinds) > 1 and kinds[0] != "not_received" else next(iter(kinds), None)
 
 
+def method_names() -> dict[str, str]:
+    return {spelling: name for name, others in NAMES.items() for spelling in (name, *others)}
+
+
 def find_method(request: Request, context: Context) -> str | None:
     low = request.clauses[0].message.low
-    names = {spelling: name for name, others in NAMES.items() for spelling in (name, *others)}
+    names = method_names()
     spans = [(clause.start, clause.end) for clause in request.clauses]
     if request.intent == "change_payment" or context.asks("method") or (re.search(r"\d{4}", low) and says("card", low)):
         for method in context.methods():
             names |= dict.fromkeys([fold(tidy(method.label)), *re.findall(r"\d{4}$", method.label)], method.label)
+    if says("card", low):  # digits that are on no card of theirs must not be taken for the card that they have
+        names = {digits: digits for digits in pattern(r"(?:<<ending>>|<<card>>) ?(\d{4})(?!\d)").findall(low)} | names
     names |= {bank: bank for bank in pattern("<<bank>>").findall(low)}
     names = {spelling: name for spelling, name in names.items() if spelling and spelling not in context.orders}
     forms = "|".join(
@@ -111,6 +131,6 @@ def supplies_detail(clauses: list[Clause], context: Context) -> Request | None:
         or (task.intent in _PAYS and find_method(trial, context))
         or (context.asks("reason", "words") and not (context.asks("reason") and request.names(*ORDERS)))
         or (task.intent == "report_problem" and find_problem(clauses[0].message.low))
-        or (task.intent == "change_address" and request.says("address.default"))
+        or (task.intent == "change_address" and (request.says("address.default") or request.says("address.account")))
     )
     return request if gives else None

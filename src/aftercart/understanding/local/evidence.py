@@ -5,7 +5,8 @@ from dataclasses import replace
 from aftercart.domain.orders import Order
 from aftercart.understanding.context import LOOKUPS, SWAPS, Context
 from aftercart.understanding.local.clauses import Clause
-from aftercart.understanding.local.details import find_problem, said
+from aftercart.understanding.local.details import find_problem, method_names, said
+from aftercart.understanding.local.option_words import Wanted
 from aftercart.understanding.local.requests import MONEY_BACK, ORDERS, Request
 from aftercart.understanding.local.targets import orders_named
 from aftercart.understanding.local.wishes import find_wishes
@@ -24,15 +25,41 @@ def likeliest_intent(request: Request, context: Context) -> str:
         return "change_address"  # its first question shows the address
     if intent == "policy_question":
         return "refund_status" if request.says("own_refund") and not request.says("condition") else intent
-    if intent == "change_payment" and request.names("item") and not context.task and find_wishes(request, context):
-        return "change_items"  # the method is for the difference
     if _is_billing(request):
         return "human_agent"
+    if meant := _by_detail(request, context):
+        return meant
     if _is_a_claim(request, context):
         return "report_problem"
-    if intent in (*SWAPS, *LOOKUPS, "open_question") and wants_fewer(request, context):
+    if intent not in ("change_address", "change_payment", "refund_status") and wants_fewer(request, context):
         return "cancel_order"
     return _money_back(replace(request, intent=_remedy(request, context)), context)
+
+
+def _by_detail(request: Request, context: Context) -> str | None:
+    """A payment method or a wanted option says more than "I don't want" does."""
+    intent, text = request.intent, fold(said(request))
+    if request.says("own_refund") and intent in ("report_problem", *LOOKUPS):
+        return "refund_status"
+    if request.outright and intent in MONEY_BACK:
+        return None
+    if intent == "cancel_order" and says("pay_with", text) and any(name in text for name in method_names()):
+        return "change_payment"
+    no_refund = says("no_refund", request.clauses[0].message.low) and bool(
+        intent == "report_problem" or find_problem(text)
+    )
+    may_swap = (
+        no_refund
+        or (intent in MONEY_BACK and request.says("wish.not") and not request.says("money_back"))
+        or (intent == "change_payment" and request.names("item") and not context.task)
+        or (intent == "change_address" and not context.task and not request.says("address.word"))
+    )
+    wishes = [wish for wish in find_wishes(request, context) if not _within_an_item(wish, request)] if may_swap else []
+    if any(not wish.phrase.startswith("not ") for wish in wishes) and (
+        intent not in MONEY_BACK or request.says("wish.target")
+    ):
+        return "exchange_items"
+    return "human_agent" if no_refund else None  # only staff can send a replacement
 
 
 def _remedy(request: Request, context: Context) -> str:
@@ -57,16 +84,20 @@ def asks_for_nothing(request: Request) -> bool:
 
 def wants_fewer(request: Request, context: Context) -> bool:
     """ "Take the tote off" and "I only need one" cancel part of an order that has not shipped."""
-    if context.task and context.task.intent != "cancel_order":
+    if (context.task and context.task.intent != "cancel_order") or request.says("verbs.return_items"):
         return False
-    keeps_some = any(mention.value.of == "kept" for mention in request.names("quantity"))
-    takes_out = (
-        request.names("item") and not request.says("verbs.return_items") and says("take_out", fold(said(request)))
+    keeps_some = any(mention.value.of == "kept" for mention in request.names("quantity")) and not request.says(
+        "only_got"
     )
-    unshipped = (keeps_some or takes_out) and any(
-        o.stage in ("pending", "processing") for o in _orders(request, context)
-    )
-    return bool(unshipped) and not find_wishes(request, context)
+    takes_out = request.names("item") and says("take_out", fold(said(request)))
+    keeps_one = request.says("only_want") and any(m.kind == "item" and m.excluded for m in request.mentions)
+    orders = _orders(request, context) if keeps_some or takes_out else []
+    unshipped = keeps_one or any(order.stage in ("pending", "processing") for order in orders)
+    return unshipped and not any(not _within_an_item(wish, request) for wish in find_wishes(request, context))
+
+
+def _within_an_item(wish: Wanted, request: Request) -> bool:
+    return any(m.kind == "item" and m.start <= wish.start < m.end for m in request.mentions)
 
 
 def wants_more(whole: Clause, requests: list[Request], context: Context) -> bool:
@@ -86,7 +117,10 @@ def wants_more(whole: Clause, requests: list[Request], context: Context) -> bool
         item.quantity for o in orders for item in o.items if not names or any(item in o.items_called(n) for n in names)
     ]
     adds = says("add_items", whole.text) and all(r.intent in ("change_items", "order_status") for r in requests)
-    return bool((adds and (requests or request.names("order", "item"))) or (bought and counts[-1] > max(bought)))
+    return bool(
+        (adds and (requests or request.names("order", "item")))
+        or (bought and counts[-1] > max(bought) and not find_wishes(request, context))
+    )
 
 
 def _is_billing(request: Request) -> bool:

@@ -3,10 +3,11 @@
 import re
 from decimal import Decimal
 
+from aftercart.domain.words import is_han
 from aftercart.understanding.context import Context
 from aftercart.understanding.model.examples import ORDER
 from aftercart.understanding.text import Message
-from aftercart.understanding.words import pattern
+from aftercart.understanding.words import pattern, phrases
 
 MAX_LOOKUPS = 12
 
@@ -46,7 +47,7 @@ def find_other_numbers(message: Message, context: Context) -> None:
         written = found[1] if found[1].isdecimal() else message.raw[slice(*found.span(1))]
         typed = re.sub("^order-?", "", written, flags=re.IGNORECASE)[:200]
         before, digits = message.before(start), sum(map(str.isdecimal, typed))
-        if _is_something_else(message, start, end):
+        if _is_something_else(message, start, end) or (typed in phrases("hotlines") and is_han(message.low)):
             continue
         if pattern(r"(?:<<ending>>|\.\.\.|\*|x{2}) ?$").search(before) or pattern("<<ending_after>>").match(
             message.after(end)

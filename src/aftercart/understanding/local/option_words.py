@@ -96,3 +96,6 @@ def _numbers(values: list[str]) -> Iterator[tuple[str, str | None]]:
     yield r"(?<![\d.])(\d{1,3}(?:\.5)?)[码号]", None
     for amount in sorted({found for value in values for found in re.findall(r"^(?:\d+\.\d+|\d{2,4})(?=\D)", value)}):
         yield rf"(?<![\d.]){re.escape(amount)}(?!\d|\.\d)", amount
+    # Any other size is passed on too, so that the customer hears that it is not made.
+    if any(value[0].isdecimal() for value in values if value):
+        yield r"(?:(?<=换)|(?<=[换改]成)|(?<=for a ))(\d{2,3}(?:\.5)?g?)(?![\d.个件只双条])", None

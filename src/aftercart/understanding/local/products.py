@@ -115,7 +115,8 @@ def _is_meant(run: _Run, message: Message, context: Context) -> bool:
         return not in_name and bool(past_the_list or before.endswith("size "))
     if not in_name:
         counted = pattern(r"(?:<<numerals>>|\d) $").search(before) and pattern(r"\W*(?:$|<<connector>>)").match(after)
-        return bool(counted or re.match(r" ones?\b", after)) or context.asks("order", "item", "items")
+        ends_with_it = before.endswith("the ") and re.match(r"\W*$", after)  # "…and cancel the yellow"
+        return bool(counted or ends_with_it or re.match(r" ones?\b", after)) or context.asks("order", "item", "items")
     if len(run.stems) > 1:
         return True
     if len(text) < 3 or pattern(NOT_A_PRODUCT).fullmatch(text):

@@ -24,6 +24,8 @@ _NEW_QUANTITY = (
     rf"{_COUNT}<<measure>>?(?![a-z升米.]){_NOT_OF_GOODS}",
     rf"from \w+ to {_COUNT}(?![a-z.]| [a-z])",
     rf"{_COUNT}(?= {TAKEN}+ (?:instead of|not) (?:\d|<<numerals>>))",
+    rf"(?<=i meant ){_COUNT}(?=\W*$)",
+    rf"(?<={TAKEN} to ){_COUNT}(?=\W*$)",
     rf"(?<=make it ){_COUNT}(?= {TAKEN})",
 )
 
@@ -42,10 +44,13 @@ class Count:
         }[self.of]
 
 
-def find_quantities(message: Message, context: Context) -> None:
+def _find_what_is_kept(message: Message, context: Context) -> None:
+    """Counts of what stays, has arrived or is undamaged. The request is for the rest."""
     for found in pattern(rf"(?:<<keep_some>>) ?{_COUNT}<<measure>>?{_NOT_OF_GOODS}").finditer(message.free):
         message.take(*found.span(), "quantity", Count(number(found["count"]), "kept"))
     for found in pattern(rf"<<only_got>> ?{_COUNT}<<measure>>?{_NOT_OF_GOODS}").finditer(message.free):
+        message.take(found.start("count"), found.end(), "quantity", Count(number(found["count"]), "kept"))
+    for found in pattern(rf"(?:only|只有) ?{_COUNT}<<measure>>?(?=[ {TAKEN}]*<<still_good>>)").finditer(message.free):
         message.take(found.start("count"), found.end(), "quantity", Count(number(found["count"]), "kept"))
     if not context.task or context.task.intent == "cancel_order":
         for found in (
@@ -57,6 +62,10 @@ def find_quantities(message: Message, context: Context) -> None:
             message.free = pattern(rf"(?:not|instead of|不是) ?{_COUNT}<<measure>>?").sub(
                 lambda it: " " * len(it[0]), message.free
             )
+
+
+def find_quantities(message: Message, context: Context) -> None:
+    _find_what_is_kept(message, context)
     for mention in [mention for mention in message.mentions if mention.kind == "item"]:
         _attach(mention, message)
     for found in pattern(rf"(?:再加|再退|多退){_COUNT}<<measure>>?|(?P<english><<numerals>>|\d) more\b").finditer(

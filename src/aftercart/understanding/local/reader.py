@@ -30,7 +30,7 @@ from aftercart.understanding.local.details import supplies_detail
 from aftercart.understanding.local.evidence import asks_for_nothing, likeliest_intent, wants_fewer, wants_more
 from aftercart.understanding.local.personal import find_facts, find_identity
 from aftercart.understanding.local.refusals import drops, items_spared, refuses, share_mentions
-from aftercart.understanding.local.requests import ORDERS, Request, find_requests
+from aftercart.understanding.local.requests import ORDERS, Request, find_requests, joined
 from aftercart.understanding.local.scan import scan
 from aftercart.understanding.local.targets import slots_of
 from aftercart.understanding.model.classifier import Classifier
@@ -80,7 +80,12 @@ def _read(text: str, context: Context, classifier: Classifier) -> Reading:
     unread_number = re.search(r"\d{2}", message.free) is not None
     if says("condition", message.free) or len(text) > _LONG_MESSAGE or unread_number:
         confidence = min(confidence, UNSURE)
-    return Reading(commands=tuple(commands[:MAX_COMMANDS]), confidence=confidence, language=message.language())
+    return Reading(
+        commands=tuple(commands[:MAX_COMMANDS]),
+        confidence=confidence,
+        language=message.language(),
+        wondering=says("wondering", message.free),
+    )
 
 
 def _plain_reply(text: str, context: Context) -> Command | None:
@@ -106,7 +111,7 @@ def _commands(clauses: list[Clause], whole: Clause, context: Context) -> tuple[l
     if context.waiting and not context.task and clauses[0].says("forget") and whole.mentions and not moves_on:
         return drops([whole], [], context), UNSURE
     if special := in_the_aftermath(whole, context):
-        return [special], UNSURE
+        return special, UNSURE
     requests, refusals = _requests(clauses, whole, context)
     if kind := _cannot_be_done(whole, requests, context):
         return [Remark(kind=kind)], UNSURE
@@ -145,6 +150,7 @@ def _requests(clauses: list[Clause], whole: Clause, context: Context) -> tuple[l
     for request in requests:
         share_mentions(refusals, request, context)
         request.intent = likeliest_intent(request, context)
+    requests = joined(requests)
     # "No wait, red" sounds like a refusal and is a correction. Only a negated verb outweighs the detail.
     answer = supplies_detail([clause for clause in clauses if not clause.calls_off], context)
     if answer and not any(_is_another_matter(request, answer, context) for request in requests):

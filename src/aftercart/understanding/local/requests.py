@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from aftercart.understanding.context import LOOKUPS, Context
+from aftercart.understanding.context import LOOKUPS, SWAPS, Context
 from aftercart.understanding.local.clauses import Clause
 from aftercart.understanding.text import Kind, Mention
+from aftercart.understanding.words import pattern
 
 _A_GUESS = 0.25
 _A_REQUEST = 0.5
@@ -60,6 +61,17 @@ def find_requests(clauses: list[Clause], whole: Clause | None, context: Context)
     if requests:
         _lend(clauses, requests)
     return requests
+
+
+def joined(requests: list[Request]) -> list[Request]:
+    """ "Not with that card. Use PayPal": the second request names no order, and goes on from the first."""
+    kept: list[Request] = []
+    for request in requests:
+        if kept and kept[-1].intent == request.intent == "change_payment" and not request.names(*ORDERS, "item"):
+            kept[-1].clauses += request.clauses
+        else:
+            kept.append(request)
+    return kept
 
 
 def _best(clauses: list[Clause], whole: Clause | None, context: Context) -> tuple[str, float]:
@@ -141,7 +153,8 @@ def _lend(clauses: list[Clause], requests: list[Request]) -> None:
         if clause.is_worded:
             # Background fills a gap but adds no second order: "cancel 4410, 4423 is fine".
             filled = {kind for kinds in (ORDERS, ("item",)) if nearest.names(*kinds) for kind in kinds}
-            filled -= {"item"} if nearest.says("together") else set()
+            goes_on = nearest.intent in SWAPS and pattern("<<additive>>").match(clause.words)
+            filled -= {"item"} if goes_on or nearest.says("together") else set()
             # Of two things spoken of before the request, "it" is the later one.
             between = [c for c in clauses if c.is_worded and clause.start < c.start < nearest.clauses[0].start]
             filled |= {mention.kind for later in between for mention in later.mentions}

@@ -39,7 +39,12 @@ def scan(message: Message, context: Context, classifier: Classifier) -> None:
     # Asked which item, "the jumper" is one even if no product matches it. The graph says that it is not there.
     if context.asks("items", "item") and not message.mentions and (noun := pattern(_A_NOUN).fullmatch(message.free)):
         message.take(*noun.span(1), "item", ItemPick(name=noun[1]), ITEM)
+    # What was just taken out of an order is no longer in it, and asking again must not cancel the rest.
+    again = context.memory.last_intent == "cancel_order" and context.in_hand and not message.mentions
+    if again and (noun := pattern(rf"<<verbs.cancel_order>> {_A_NOUN}").fullmatch(message.free)):
+        message.take(*noun.span(1), "item", ItemPick(name=noun[1]), ITEM)
     _mark_exclusions(message, context)
+    _mark_what_stays(message, context)
 
 
 def _mark_exclusions(message: Message, context: Context) -> None:
@@ -58,3 +63,16 @@ def _mark_exclusions(message: Message, context: Context) -> None:
         if mention.kind == "item" and (taken_out or pattern(" ?<<taken_out>>").match(message.after(mention.end))):
             mention.excluded = context.task is not None and context.task.intent in WITH_ITEMS
         previous = mention
+
+
+def _mark_what_stays(message: Message, context: Context) -> None:
+    """In "I only want the lamp, not the mugs", the lamp is left out of a cancellation and the mugs are in it."""
+    items = [mention for mention in message.mentions if mention.kind == "item"]
+    wanted = [m for m in items if pattern(r"<<only_want>>(?: ?<<determiner>>)? ?$").search(message.before(m.start))]
+    if wanted and not context.task and _is_unshipped(wanted[0], context):
+        for mention in items:
+            mention.excluded = mention in wanted or not mention.excluded
+
+
+def _is_unshipped(mention: Mention, context: Context) -> bool:
+    return any(context.orders[order].stage == "pending" for order in context.holding(mention.value.name))

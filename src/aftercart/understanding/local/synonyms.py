@@ -28,6 +28,11 @@ def find_synonyms(message: Message, context: Context, classifier: Classifier) ->
         for said in dict.fromkeys([phrase, phrase.split()[0]]):
             likenesses = classifier.similarities(said, [name.lower() for name in names])
             (best, name), (runner_up, _), *_ = sorted([*zip(likenesses, names, strict=True), (0.0, "")], reverse=True)
-            if best >= _ALIKE and best - runner_up >= _CLEARLY_CLOSER:
+            # A name that the encoder does not know is near everything, even a laugh.
+            if (
+                best >= _ALIKE
+                and best - runner_up >= _CLEARLY_CLOSER
+                and classifier.similarities("呵呵", [name.lower()])[0] < _ALIKE
+            ):
                 message.take(start, start + len(said), "item", ItemPick(name=name), ITEM)
                 break

@@ -21,6 +21,9 @@ def slots_of(request: Request, context: Context, *, answering: bool) -> list[Slo
     if request.intent == "policy_question" or request.intent in context.plugins:
         return [Slots(words=said(request))]
     details = details_of(request, context)
+    if request.intent in SWAPS and request.says("instead_of"):
+        for mention in (mention for mention in request.mentions if mention.kind == "item"):
+            mention.excluded = False  # in "black instead of the white shirt", that is the item to swap
     if request.intent in SWAPS and not answering and (each := one_each(request, context)):
         order = next((mention.value for mention in request.names("order")), None)
         picks = [each[0].model_copy(update={"quantity": 1, "to": to}) for to in each[1]]
@@ -46,7 +49,8 @@ def slots_of(request: Request, context: Context, *, answering: bool) -> list[Slo
 
 def _with_default_address(request: Request, slots: list[Slots], context: Context, *, answering: bool) -> list[Slots]:
     """The default address is either where an order is to go, or what is to change, with or without an order."""
-    if not request.says("address.default") or says("address.default_stays", request.clauses[0].message.low):
+    named = request.says("address.default") or (answering and request.says("address.account"))
+    if not named or says("address.default_stays", request.clauses[0].message.low):
         return slots
     in_hand = answering and context.task is not None and not context.task.slots.account
     if not request.names("address") and request.says("address.to_default") and (in_hand or slots[0].names_order):
@@ -71,6 +75,8 @@ def _details(
         not_the_order = of_the_count or (answering and context.asks("order"))
         everything = bool(wholes) and not (not_the_order or all_of_those(request, context, answering=answering))
         return reference | {"items": tuple(picks)[:50], "except_items": spared, "all_items": everything}
+    if request.intent == "cancel_order" and not (names or answering or reference):
+        names = spared[:20] if request.says("only_want") else ()  # what stays still tells which order it is
     in_this_order = answering and context.task and context.task.order and context.task.order in context.holding(*names)
     if names and "order" not in reference and not in_this_order:
         described = reference.get("described") or OrderFilter()
@@ -91,7 +97,7 @@ def _details(
         holder = next(
             (o for o in [context.in_hand, *context.orders.values()] if o and any(map(o.items_called, names))), None
         )
-        if holder and request.says("just"):
+        if holder and picks and request.says("just") and not request.says("only_want"):
             spared += tuple(i.id for i in holder.items if not any(i in holder.items_called(n) for n in names))[:50]
         return reference | {"items": tuple(picks)[:50], "except_items": spared[:50]}
     return reference
@@ -163,7 +169,7 @@ def _by_number(
 def _described(request: Request, context: Context) -> OrderFilter | None:
     parts = _filter_parts(request.names("described"))
     ruled_out = [m.value for m in request.mentions if m.kind == "order" and m.excluded]
-    if request.intent not in WITH_ITEMS:
+    if request.intent not in WITH_ITEMS and not request.says("only_want"):
         spared = [m.value.name for m in request.mentions if m.kind == "item" and m.excluded]
         # Leaving out an item of the order in hand asks for part of it, not for another order.
         ruled_out += [order.id for order in context.orders.values() if order.is_covered_by(spared)]
