@@ -31,9 +31,17 @@ PACKAGE = Path(__file__).parent.parent / "src/aftercart"
 LARGE = 10_000
 LARGE_FILES = 200
 
-AGAINST = ("other_subject", "rival_subject", "other_wide_subject", "strange_word", "strange_to_specific")
+AGAINST = (
+    "any_subject",
+    "other_subject",
+    "rival_subject",
+    "other_wide_subject",
+    "strange_to_specific",
+    "product_unasked",
+    "other_product",
+)
 EITHER_WAY = ("base", "document", "same_language", "has_subject", "has_wide_subject")
-ABSTENTION = {"hybrid": 0.93, "lexical": 0.97}
+ABSTENTION = {"hybrid": 0.92, "lexical": 0.95}
 
 
 def table(path: Path) -> list[dict[str, str]]:
@@ -64,7 +72,7 @@ def accuracy(knowledge: Knowledge, rows: list[dict[str, str]], present: set[str]
         answer = knowledge.answer(row["question"], row["language"])
         wanted, got = set(row["topics"].split("|")) & present, topic(answer) if answer else None
         results.append((row["language"], wanted, got))
-        if misses and got not in (wanted or {None}):
+        if misses and (got not in wanted if wanted else got is not None):
             print(f"    {row['question']} [{row['topics']}] -> {got}")
     for language in ("en", "zh", "all"):
         own = [(wanted, got) for spoken, wanted, got in results if language in (spoken, "all")]
@@ -119,13 +127,18 @@ class Example:
 def examples(encoder: Encoder | None, cache_dir: Path) -> Iterator[Example]:
     """Besides the demo, homes that differ from it as real ones do.
 
-    In those, the passage is missing, the folder is empty, or the subject has no sample questions.
+    In those, the passage is missing, the folder is empty, or the subject has no sample questions. The samples were
+    written with these questions in view, so one home has only half of them. It is the nearest to meeting new questions,
+    and sets the threshold.
     """
     rows, said, samples = table(DATA / "knowledge_dev.tsv"), statements(Policy()), sample_questions()
     optional = [name for name in samples if name in HEADINGS.values() and name not in OPEN_ENDED]
-    homes = [([], demo_passages(), 1.0), ([], [], 0.4), *((optional[n::4], demo_passages(), 0.4) for n in range(4))]
-    for unknown, documents, weight in homes:
-        search = Search(encoder, cache_dir, {name: asked for name, asked in samples.items() if name not in unknown})
+    demo, halved = demo_passages(), {name: asked[::2] for name, asked in samples.items()}
+    homes = [(samples, demo, 1.0), (halved, demo, 1.0), (samples, [], 0.4)]
+    homes += [({name: samples[name] for name in samples if name not in optional[n::4]}, demo, 0.4) for n in range(4)]
+    for known, documents, weight in homes:
+        unknown = samples.keys() - known.keys()
+        search = Search(encoder, cache_dir, known)
         search.load([*said, *documents])
         for row in rows:
             wanted = row["topics"].split("|")
@@ -133,8 +146,7 @@ def examples(encoder: Encoder | None, cache_dir: Path) -> Iterator[Example]:
                 continue
             found = search.candidates(row["question"], row["language"])
             right = [topic(one.entry.passage) in wanted for one in found]
-            unanswerable = wanted == ["none"] and bool(documents)
-            yield Example([one.evidence for one in found], right, weight, unanswerable and not unknown)
+            yield Example([one.evidence for one in found], right, weight, wanted == ["none"] and known is halved)
             if any(right) and documents:
                 rest = [one.evidence for one, hit in zip(found, right, strict=True) if not hit]
                 yield Example(rest, [False] * len(rest), weight * 0.15)

@@ -9,7 +9,7 @@ import pytest
 from aftercart.encoders.encoder import Encoder, load_encoder
 from aftercart.knowledge.base import Knowledge
 from aftercart.knowledge.statements import LANGUAGES, statements
-from aftercart.knowledge.subjects import OPEN_ENDED, sample_questions
+from aftercart.knowledge.subjects import OPEN_ENDED, gist, sample_questions
 from aftercart.knowledge.terms import lexicon, terms
 from aftercart.knowledge.vectors import VectorCache
 from aftercart.policy.model import Policy
@@ -116,8 +116,26 @@ def test_the_languages_cover_the_same_subjects():
 
 
 def test_every_glossary_entry_leads_to_its_own_group():
-    for group in lexicon("glossary")["groups"]:
+    for group in lexicon("glossary")["groups"] + lexicon("glossary")["goods"]:
         assert {entry: [term.key for term in terms(entry)] for entry in group} == {e: [f"={group[0]}"] for e in group}
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [("Is that Hat warmer than cutting boards", "is that item warmer than item"), ("臺燈多高", "商品多高")],
+)
+def test_products_are_unnamed_for_finding_the_subject(text, plain):
+    assert gist(text, terms(text)).text == plain
+
+
+def test_advice_on_one_product_is_not_given_for_another(tmp_path, encoder):
+    (tmp_path / "care.md").write_text(
+        "## Cleaning your tent\nSponge the tent with cold water and let it dry before packing.\n"
+        "## Cleaning your backpack\nEmpty the backpack and wash it by hand with mild soap."
+    )
+    knowledge = Knowledge(tmp_path, Policy(), Settings())
+    assert "Sponge" in knowledge.answer("帐篷怎么洗", "zh").text
+    assert knowledge.answer("how do I clean my headphones", "en") is None
 
 
 def test_a_document_with_another_window_gives_way_to_the_statement(tmp_path, encoder, caplog):

@@ -8,7 +8,7 @@ import numpy as np
 
 from aftercart.encoders.encoder import Vectors
 from aftercart.knowledge.passage import Passage, sentences
-from aftercart.knowledge.subjects import Subjects
+from aftercart.knowledge.subjects import Subjects, gist
 from aftercart.knowledge.terms import Term, terms
 from aftercart.knowledge.vectors import Embed
 
@@ -36,7 +36,7 @@ def analyse(passages: Sequence[Passage], subjects: Subjects, embed: Embed) -> It
         ]
         texts = [text for view in views for text in view]
         found, vectors = [terms(text) for text in texts], embed(texts)
-        scores = subjects.of(found, vectors)
+        scores = subjects.of(list(map(gist, texts, found)), embed)
         end = 0
         for passage, view in zip(batch, views, strict=True):
             start, end = end, end + len(view)

@@ -12,13 +12,11 @@ from aftercart.encoders.encoder import Vectors
 from aftercart.knowledge.analysis import Analysis
 from aftercart.knowledge.spelling import Speller
 from aftercart.knowledge.subjects import Samples
-from aftercart.knowledge.terms import Term
-from aftercart.knowledge.vectors import Embed
+from aftercart.knowledge.terms import CONTENT, Term
+from aftercart.knowledge.vectors import Embed, dots
 
 _K1, _B = 1.2, 0.75
 _SHORTLIST = 10
-CONTENT = 0.35
-"""The weight from which a term counts as saying something."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,8 @@ class Index:
         rarity = np.log(1 + 1 / (np.count_nonzero(matches, axis=1) / len(self.entries) + 0.01))
         importance = (rarity * [term.weight for term in query.terms]).astype(np.float32)
         importance /= importance.sum()
-        bm25, meaning, subject = importance @ matches, self._vectors @ query.vector, self._subjects @ query.subjects
+        [bm25], [meaning] = dots(importance[None], matches.T), dots(query.vector[None], self._vectors)
+        [subject] = dots(query.subjects[None], self._subjects)
         # Every statement exists in the customer's language, so its translations need not compete.
         foreign = [row for row in self._statements.tolist() if self.entries[row].passage.language != query.language]
         combined = bm25 + meaning + subject

@@ -6,13 +6,13 @@ import numpy as np
 
 from aftercart.encoders.encoder import Vectors
 from aftercart.knowledge.analysis import Analysis
-from aftercart.knowledge.index import CONTENT, Index, Query
+from aftercart.knowledge.index import Index, Query
 from aftercart.knowledge.subjects import Subjects
+from aftercart.knowledge.terms import CONTENT, goods
 
 Evidence = dict[str, float]
 
 _UNRELATED_WORDS = 0.6
-_PARAPHRASE = 0.6
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,10 @@ def candidates(query: Query, index: Index, subjects: Subjects) -> list[Candidate
 
 
 def _meaning(query: Query, entry: Analysis) -> Evidence:
-    whole, heading, *sentences = map(float, entry.vectors.astype(np.float32) @ query.vector)
+    whole, _heading, *sentences = map(float, entry.vectors.astype(np.float32) @ query.vector)
     return {
         "meaning": whole,
         "sentence_meaning": max(sentences),
-        "paraphrases_heading": max(heading - _PARAPHRASE, 0) if entry.passage.statement is None else 0,
     }
 
 
@@ -55,6 +54,7 @@ def _subject(query: Query, entry: Analysis, subjects: Subjects) -> Evidence:
     shared, elsewhere = float((narrow * entry.subjects).max()), float((narrow * (1 - entry.subjects)).max())
     # A passage on a subject that the samples lack says little by disagreeing with them.
     known = float(entry.subjects.max())
+    lengths = np.linalg.norm(query.subjects) * np.linalg.norm(entry.subjects)
     return {
         "subject": shared**0.5,
         "statement_subject": shared if entry.passage.statement else 0,
@@ -64,6 +64,8 @@ def _subject(query: Query, entry: Analysis, subjects: Subjects) -> Evidence:
         "other_subject": elsewhere,
         "rival_subject": elsewhere * known,
         "other_wide_subject": float((wide * (1 - entry.subjects)).max()),
+        "subject_profile": float(query.subjects @ entry.subjects / (lengths + 0.02)),
+        "any_subject": float(query.subjects.max()),
     }
 
 
@@ -80,15 +82,16 @@ def _wording(query: Query, entry: Analysis, index: Index, subjects: Subjects, im
     named = {term.key: term.weight for term in entry.heading if term.weight >= CONTENT}
     asked = sum(weight for key, weight in named.items() if key in keys) / sum(named.values()) if named else 0
     share = float(importance @ covered) if entry.passage.statement is None else 0
-    strange = float((weights * (1 - explained)).max())
     specific = 1 - float((entry.subjects * ~subjects.open_ended).max())
+    # A passage headed by a product answers only about that product.
+    products = goods().intersection(keys)
+    unasked = not goods().isdisjoint(named) and products.isdisjoint(own)
     return {
         "words_matched": float(np.log1p(weights @ covered)),
-        "share_matched": share,
         "all_matched": share**3,
         "share_explained": float(importance @ explained),
-        "strange_word": strange,
         "strange_to_specific": specific * float(importance @ (1 - explained)),
         "heading_asked": asked * specific,
-        "repeats_heading": asked * share,
+        "product_unasked": float(unasked),
+        "other_product": float(unasked and bool(products)),
     }

@@ -5,18 +5,17 @@ from pathlib import Path
 
 import numpy as np
 
-from aftercart.encoders.encoder import Encoder
+from aftercart.encoders.encoder import Encoder, Vectors
 from aftercart.knowledge.analysis import analyse
-from aftercart.knowledge.index import CONTENT, Index, Query
+from aftercart.knowledge.index import Index, Query
 from aftercart.knowledge.passage import Passage
 from aftercart.knowledge.rerank import Candidate, candidates
 from aftercart.knowledge.statements import LANGUAGES
-from aftercart.knowledge.subjects import Samples, Subjects
-from aftercart.knowledge.terms import terms
+from aftercart.knowledge.subjects import Samples, Subjects, gist
+from aftercart.knowledge.terms import keywords, terms
 from aftercart.knowledge.vectors import Embed, VectorCache, no_vectors
 
 MAX_QUESTION = 400
-_WORDS_EMBEDDED = 8
 
 
 class Search:
@@ -44,11 +43,16 @@ class Search:
         if not (found := terms(text)):
             return []
         distinct = sorted({term.key: term for term in found}.values(), key=lambda term: -term.weight)
-        words = [term.word for term in distinct[:_WORDS_EMBEDDED] if term.weight >= CONTENT]
-        vector = self._embed_question([text])
-        word_vectors = np.zeros((len(distinct), vector.shape[1]), dtype=np.float32)
-        if words:
-            word_vectors[: len(words)] = self._embed_question(words)
+        words, about = [term.word for term in keywords(found)], gist(text, found)
+        # Words are embedded apart from sentences, which they would be padded to the length of.
+        known = self._embedded([text, about.text]) | self._embedded(words)
+        word_vectors = np.zeros((len(distinct), len(known[text])), dtype=np.float32)
+        for row, word in enumerate(words):
+            word_vectors[row] = known[word]
+        subjects = self._subjects.of([about], lambda texts: np.stack([known[one] for one in texts]))[0]
         language = language if language in LANGUAGES else LANGUAGES[0]
-        query = Query(language, distinct, vector[0], word_vectors, self._subjects.of([found], vector)[0])
-        return candidates(query, index, self._subjects)
+        return candidates(Query(language, distinct, known[text], word_vectors, subjects), index, self._subjects)
+
+    def _embedded(self, texts: list[str]) -> dict[str, Vectors]:
+        distinct = list(dict.fromkeys(texts))
+        return dict(zip(distinct, self._embed_question(distinct), strict=True)) if distinct else {}

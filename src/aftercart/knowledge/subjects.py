@@ -6,28 +6,46 @@ sample a score near 0 for every subject.
 """
 
 import math
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
 import numpy as np
 from scipy import linalg, sparse
 
-from aftercart.domain.words import is_han
+from aftercart.domain.words import WORD, is_han
 from aftercart.encoders.encoder import Vectors
 from aftercart.knowledge.statements import LANGUAGES
-from aftercart.knowledge.terms import Term, lexicon, stem, terms
-from aftercart.knowledge.vectors import Embed
+from aftercart.knowledge.terms import Term, fold, goods, keywords, lexicon, stem, terms
+from aftercart.knowledge.vectors import Embed, dots
 
 Samples = dict[str, list[str]]
 
-OPEN_ENDED = ("care", "product_facts", "company", "promotions", "account_settings", "chat")
+OPEN_ENDED = (
+    "care",
+    "storage",
+    "safe_use",
+    "usage",
+    "product_facts",
+    "product_safety",
+    "origin",
+    "advice",
+    "company",
+    "promotions",
+    "account_settings",
+    "chat",
+)
 """Subjects so wide that two texts on one of them may have nothing to do with each other."""
 
 _BLOCK = 200
-_RIDGE = 0.3
-_SHARPNESS = 2.5
-_MEANING_SHARE = 0.5
+_RIDGE = 0.2
+_LETTERS_SHARE = 0.4
+_WHOLE_SHARE, _WHOLE_SHARPNESS = 0.3, 3
+_BY_WORD_SHARE, _BY_WORD_SHARPNESS = 0.2, 5
+_PRODUCT = Term("=product", "product", 0.1)
 
 
 @cache
@@ -36,68 +54,120 @@ def sample_questions() -> Samples:
     return {subject: [question for book in books for question in book[subject]] for subject in books[0]}
 
 
+@dataclass(frozen=True)
+class Gist:
+    """A text with its products left unnamed, or else "does the jacket run small" is most like a sample on jackets."""
+
+    text: str
+    terms: list[Term]
+    keywords: list[Term]
+
+
+def gist(text: str, found: Sequence[Term]) -> Gist:
+    text = fold(text)
+    for word in sorted({term.word for term in found if term.key in goods()}, key=lambda word: (-len(word), word)):
+        text = text.replace(word, "商品") if is_han(word) else re.sub(rf"(?<![a-z]){word}(?![a-z])", "item", text)
+    plain = [_PRODUCT if term.key in goods() else term for term in found]
+    return Gist(text, plain, [term for term in keywords(found) if term.key not in goods()])
+
+
 class Subjects:
     def __init__(self, samples: Samples, embed: Embed) -> None:
         self.samples = samples
         self.names = list(samples)
         self.open_ended = np.isin(self.names, OPEN_ENDED)
-        questions = [question for asked in samples.values() for question in asked]
+        gists = [gist(question, terms(question)) for asked in samples.values() for question in asked]
         labels = np.repeat(np.arange(len(samples)), [len(asked) for asked in samples.values()])
-        analysed = [terms(question) for question in questions]
         self.vocabulary: list[set[str]] = [set() for _ in samples]
-        spread: dict[str, set[int]] = {}
-        for label, found in zip(labels, analysed, strict=True):
-            self.vocabulary[label] |= {term.key for term in found}
-            for feature in _features(found):
-                spread.setdefault(feature, set()).add(int(label))
-        self._columns = {feature: column for column, feature in enumerate(spread)}
-        self._rarity = {feature: math.log(1 + len(samples) / len(seen)) for feature, seen in spread.items()}
-        self._vectors = embed(questions)
-        self.centres = np.stack([self._vectors[labels == label].mean(axis=0) for label in range(len(samples))])
-        self.centres /= np.maximum(np.linalg.norm(self.centres, axis=1, keepdims=True), 1e-9)
-        self._wording = self._matrix(analysed).T.tocsr()
+        for label, one in zip(labels, gists, strict=True):
+            self.vocabulary[label] |= {term.key for term in one.terms}
+        self._overlaps = [_Overlap(features, gists, labels.tolist()) for features in (_words, _letters)]
+        self._whole, self._by_word = _meanings(gists, embed)
+        self.centres = _unit(np.stack([self._whole[labels == label].mean(axis=0) for label in range(len(samples))]))
         # Filled in blocks and solved in place, which keeps a worker's peak memory down.
-        kernel = np.empty((len(questions), len(questions)), dtype=np.float32, order="F")
-        for first in range(0, len(questions), _BLOCK):
+        kernel = np.empty((len(gists), len(gists)), dtype=np.float32, order="F")
+        for first in range(0, len(gists), _BLOCK):
             rows = slice(first, first + _BLOCK)
-            kernel[rows] = self._kernel(analysed[rows], self._vectors[rows])
+            kernel[rows] = self._kernel(gists[rows], self._whole[rows], self._by_word[rows])
         kernel[np.diag_indices_from(kernel)] += _RIDGE
         factor = linalg.cho_factor(kernel, overwrite_a=True, check_finite=False)
         self._weights = linalg.cho_solve(factor, np.eye(len(samples), dtype=np.float32)[labels], check_finite=False)
 
-    def of(self, texts: Sequence[Sequence[Term]], vectors: Vectors) -> Vectors:
+    def of(self, gists: Sequence[Gist], embed: Embed) -> Vectors:
         """For each text, a score from 0 to 1 for each subject."""
-        return np.asarray(np.clip(self._kernel(texts, vectors) @ self._weights, 0, 1), dtype=np.float32)
+        scores = dots(self._kernel(gists, *_meanings(gists, embed)), self._weights.T)
+        return np.asarray(np.clip(scores, 0, 1), dtype=np.float32)
 
-    def _kernel(self, texts: Sequence[Sequence[Term]], vectors: Vectors) -> Vectors:
-        wording = (self._matrix(texts) @ self._wording).toarray()
-        wording = (wording + wording**2) / 2
-        if vectors.shape[1]:
-            meaning = np.exp(_SHARPNESS * (vectors @ self._vectors.T - 1))
-            wording = _MEANING_SHARE * meaning + (1 - _MEANING_SHARE) * wording
-        return np.asarray(wording, dtype=np.float32)
+    def _kernel(self, gists: Sequence[Gist], whole: Vectors, by_word: Vectors) -> Vectors:
+        words, letters = (overlap.with_samples(gists) for overlap in self._overlaps)
+        alike = (1 - _LETTERS_SHARE) * words + _LETTERS_SHARE * letters
+        alike = (alike + alike**2) / 2
+        if whole.shape[1]:
+            alike *= 1 - _WHOLE_SHARE - _BY_WORD_SHARE
+            alike += _WHOLE_SHARE * np.exp(_WHOLE_SHARPNESS * (dots(whole, self._whole) - 1))
+            alike += _BY_WORD_SHARE * np.exp(_BY_WORD_SHARPNESS * (dots(by_word, self._by_word) - 1))
+        return np.asarray(alike, dtype=np.float32)
 
-    def _matrix(self, texts: Sequence[Sequence[Term]]) -> sparse.csr_array:
+
+class _Overlap:
+    """The cosine of features, of which those count most that the fewest subjects have."""
+
+    def __init__(self, features: Callable[[Gist], dict[str, float]], samples: list[Gist], labels: list[int]) -> None:
+        self._features = features
+        seen = {(feature, label): None for label, one in zip(labels, samples, strict=True) for feature in features(one)}
+        spread, subjects = Counter(feature for feature, _ in seen), len(set(labels))
+        self._columns = {feature: column for column, feature in enumerate(spread)}
+        self._rarity = {feature: math.log(1 + subjects / count) for feature, count in spread.items()}
+        self._unseen = math.log(1 + subjects)
+        self._samples = self._matrix(samples).T.tocsr()
+
+    def with_samples(self, gists: Sequence[Gist]) -> Vectors:
+        return np.asarray((self._matrix(gists) @ self._samples).toarray())
+
+    def _matrix(self, gists: Sequence[Gist]) -> sparse.csr_array:
         values: list[float] = []
         columns: list[int] = []
         ends = [0]
-        unseen = math.log(1 + len(self.names))
-        for text in texts:
-            row = {feature: weight * self._rarity.get(feature, unseen) for feature, weight in _features(text).items()}
-            # Words that no sample has count towards the length, so a text made of them is near to nothing.
+        for one in gists:
+            row = {name: weight * self._rarity.get(name, self._unseen) for name, weight in self._features(one).items()}
+            # Features that no sample has count towards the length, so a text made of them is near to nothing.
             length = math.hypot(*row.values())
             known = [feature for feature in row if feature in self._columns]
             values += [row[feature] / length for feature in known]
             columns += [self._columns[feature] for feature in known]
             ends.append(len(values))
-        return sparse.csr_array((values, columns, ends), shape=(len(texts), len(self._columns)), dtype=np.float32)
+        return sparse.csr_array((values, columns, ends), shape=(len(gists), len(self._columns)), dtype=np.float32)
 
 
-def _features(text: Sequence[Term]) -> dict[str, float]:
-    features = {term.key: math.sqrt(term.weight) for term in text}
-    for term in text:
+def _words(one: Gist) -> dict[str, float]:
+    features = {term.key: math.sqrt(term.weight) for term in one.terms}
+    for term in one.terms:
         parts = list(term.word) if is_han(term.word) else [stem(word) for word in term.word.split()]
         features |= {f"~{part}": 0.5 * math.sqrt(term.weight / len(parts)) for part in parts}
-    for first, second in pairwise(text):
+    for first, second in pairwise(one.terms):
         features[f"{first.key}+{second.key}"] = 0.4 * math.sqrt((first.weight + second.weight) / 2)
     return features
+
+
+def _letters(one: Gist) -> dict[str, float]:
+    """Runs of characters, which survive a typo or a wrong split into words."""
+    text = f" {' '.join(WORD.findall(one.text))} "
+    sizes = (1, 2) if any(map(is_han, text)) else (4,)
+    return {text[start : start + size]: 1 for size in sizes for start in range(len(text) - size + 1)}
+
+
+def _meanings(gists: Sequence[Gist], embed: Embed) -> tuple[Vectors, Vectors]:
+    """Of each text as a whole, and of its keywords, which the chatter around them cannot drown."""
+    rows = {word: row for row, word in enumerate(dict.fromkeys(term.word for one in gists for term in one.keywords))}
+    vectors = embed([*rows, *(one.text for one in gists)])
+    whole = vectors[len(rows) :]
+    # A text with no keywords stands in for them.
+    by_word = [
+        sum(term.weight * vectors[rows[term.word]] for term in one.keywords) if one.keywords else own
+        for one, own in zip(gists, whole, strict=True)
+    ]
+    return whole, _unit(np.array(by_word))
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9), dtype=np.float32)

@@ -16,6 +16,10 @@ from wordfreq import get_frequency_dict
 
 from aftercart.domain.words import HAN, WORD, is_han
 
+CONTENT = 0.35
+"""The weight from which a term counts as saying something."""
+
+_KEYWORDS = 8
 _RARE = 1e-6
 _HALF_WEIGHT_FREQUENCY = 3e-4
 _GLOSSARY_FREQUENCY = 3e-5
@@ -55,9 +59,21 @@ def terms(text: str) -> list[Term]:
     return found
 
 
+def keywords(found: Iterable[Term]) -> list[Term]:
+    """The few terms that are worth embedding one by one, weightiest first."""
+    distinct = sorted({term.key: term for term in found}.values(), key=lambda term: -term.weight)
+    return [term for term in distinct[:_KEYWORDS] if term.weight >= CONTENT]
+
+
 def glossary_keys(found: Iterable[Term]) -> set[str]:
     """The terms that are the same in both languages."""
     return {term.key for term in found if term.key.startswith(_GROUP)}
+
+
+@cache
+def goods() -> frozenset[str]:
+    """The keys of the terms that name a product or a material."""
+    return frozenset(_GROUP + group[0] for group in lexicon("glossary")["goods"])
 
 
 def _longest_entry(forms: list[tuple[str, ...]]) -> tuple[int, str] | None:
@@ -149,8 +165,8 @@ def _word_costs() -> dict[str, float]:
 
 @cache
 def _glossary() -> dict[tuple[str, ...], str]:
-    groups = lexicon("glossary")["groups"]
-    return {tuple(_runs(entry)): _GROUP + group[0] for group in groups for entry in group}
+    book = lexicon("glossary")
+    return {tuple(_runs(entry)): _GROUP + group[0] for group in book["groups"] + book["goods"] for entry in group}
 
 
 @cache

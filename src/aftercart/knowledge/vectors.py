@@ -23,6 +23,11 @@ def no_vectors(texts: Sequence[str]) -> Vectors:
     return np.zeros((len(texts), 0), dtype=np.float32)
 
 
+def dots(rows: Vectors, others: Vectors) -> Vectors:
+    """Each row with each of the others. A lone row avoids BLAS, whose threads stall a question on a busy machine."""
+    return np.asarray(np.einsum("ij,kj->ik", rows, others) if len(rows) == 1 else rows @ others.T)
+
+
 class VectorCache:
     """SQLite, because workers share it. Losing it costs time and nothing else, so its failures are only logged."""
 
