@@ -8,7 +8,7 @@ from aftercart.state.tasks import QuestionState
 
 
 def search_knowledge(state: QuestionState, services: Services) -> Changes:
-    return {"passage": services.knowledge.answer(state.words, state.language), "outcome": None}
+    return {"passage": services.knowledge().answer(state.words, state.language), "outcome": None}
 
 
 def route_found(state: QuestionState) -> Literal["a good passage", "nothing good enough"]:

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from langgraph.config import get_config
 
 from aftercart.connectors.senders import Sender
 from aftercart.errors import InvalidInput
-from aftercart.knowledge.base import Knowledge
 from aftercart.policy.model import Policy
 from aftercart.replies.wording import Wording
 from aftercart.store.conversations import Conversations
@@ -20,6 +19,9 @@ from aftercart.store.tickets import Tickets
 from aftercart.tools.runtime import ToolRuntime
 from aftercart.tools.write_path import WritePath
 from aftercart.understanding.tiers import Tiers
+
+if TYPE_CHECKING:
+    from aftercart.knowledge.base import Knowledge
 
 Changes = dict[str, Any]
 """The keys of the state that a node sets."""
@@ -36,7 +38,7 @@ class Services:
     tickets: Tickets
     guests: Guests
     profiles: Profiles
-    knowledge: Knowledge
+    knowledge: Callable[[], "Knowledge"]
     senders: Mapping[str, Sender]
     policy: Policy
     clock: Callable[[], datetime]

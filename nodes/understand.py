@@ -74,7 +74,7 @@ def _context(state: RouterState, services: Services) -> Context:
         return _or(None, lambda: call(get_product, customer, variant_id=item.variant, name=item.name).product)
 
     def answerable(question: str) -> float:
-        answer = services.knowledge.answer(question, state.memory.language)
+        answer = services.knowledge().answer(question, state.memory.language)
         return answer.score if answer else 0.0
 
     def methods() -> tuple[PaymentMethod, ...]:

@@ -1,10 +1,13 @@
 """A home folder, opened: the composition root that the Agent, Studio and the tests share."""
 
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import UTC, datetime
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from aftercart.connectors.embedded import EmbeddedShop
 from aftercart.connectors.loading import load
@@ -14,11 +17,10 @@ from aftercart.demo.shop import copy_knowledge, demo_snapshot
 from aftercart.errors import InvalidInput
 from aftercart.files import read_toml, validate
 from aftercart.graphs.registry import CAPABILITIES, load_plugins
-from aftercart.knowledge.base import Knowledge
 from aftercart.nodes.services import Services
 from aftercart.policy.model import Policy
 from aftercart.replies.wording import Wording
-from aftercart.settings import load_secrets, load_settings
+from aftercart.settings import Settings, load_secrets, load_settings
 from aftercart.store.checkpoints import Checkpoints
 from aftercart.store.conversations import Conversations
 from aftercart.store.database import Database
@@ -32,6 +34,9 @@ from aftercart.tools.runtime import ToolRuntime
 from aftercart.tools.systems import SystemTools
 from aftercart.tools.write_path import WritePath
 from aftercart.understanding.tiers import Tiers
+
+if TYPE_CHECKING:
+    from aftercart.knowledge.base import Knowledge
 
 Clock = Callable[[], datetime]
 
@@ -77,7 +82,7 @@ class Home:
                 tickets=Tickets(self.database),
                 guests=Guests(self.database),
                 profiles=Profiles(self.database),
-                knowledge=Knowledge(path / "knowledge", policy, settings),
+                knowledge=_on_first_use(path / "knowledge", policy, settings),
                 senders=code_senders,
                 policy=policy,
                 clock=clock,
@@ -104,6 +109,23 @@ class Home:
 
     def close(self) -> None:
         self._closing.close()
+
+
+def _on_first_use(folder: Path, policy: Policy, settings: Settings) -> Callable[[], "Knowledge"]:
+    """Its libraries take over half a second to import, which a lookup or a staff command should not pay."""
+    opening = threading.Lock()
+
+    @cache
+    def open_knowledge() -> "Knowledge":
+        from aftercart.knowledge.base import Knowledge
+
+        return Knowledge(folder, policy, settings)
+
+    def knowledge() -> "Knowledge":
+        with opening:
+            return open_knowledge()
+
+    return knowledge
 
 
 def _make_private(path: Path) -> None:

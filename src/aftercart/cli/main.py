@@ -86,7 +86,7 @@ def knowledge(
     from aftercart.domain.words import is_han
 
     with open_agent(home, demo) as agent:
-        base = agent.home.services.knowledge
+        base = agent.home.services.knowledge()
         if question:
             answer = base.answer(question, "zh" if is_han(question) else "en")
             print(f"{answer.text}\n({answer.file or 'policy.toml'})" if answer else "No passage is good enough.")

@@ -4,11 +4,12 @@ import re
 import unicodedata
 
 HAN = "\u3400-\u9fff"
+_HAN = re.compile(f"[{HAN}]")
 WORD = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+")
 
 
 def is_han(text: str) -> bool:
-    return re.search(f"[{HAN}]", text) is not None
+    return _HAN.search(text) is not None
 
 
 def singular(word: str) -> str:

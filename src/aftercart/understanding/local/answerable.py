@@ -5,6 +5,7 @@ from aftercart.understanding.context import NOT_OFFERED, Context
 from aftercart.understanding.local.clauses import Clause
 
 _SURELY_ANSWERED = 0.85
+_SURELY_OFF_TOPIC = 0.6
 _FEWEST_BYTES = 10
 
 
@@ -19,7 +20,7 @@ def is_about_the_rules(commands: list[Command], whole: Clause, context: Context)
         return False
     of_theirs = any(mention.kind in ("item", "described") for mention in whole.mentions)
     if isinstance(command, Remark):
-        lost = command.kind in ("unclear", "out_of_scope")
+        lost = command.kind == "unclear" or (command.kind == "out_of_scope" and whole.confidence < _SURELY_OFF_TOPIC)
         in_talk = context.in_hand is not None or context.task is not None
         may_be = (lost and not in_talk) or ((lost or command.kind == "remark") and whole.is_hedged)
     elif isinstance(command, Start) and command.intent not in ("policy_question", "human_agent", *context.plugins):
