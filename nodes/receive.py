@@ -38,10 +38,9 @@ def receive(state: RouterState, services: Services) -> Changes:
         changes["memory"] = memory = memory.but(agenda=(), question=None)
     last = state.messages[-1] if state.messages else None
     if state.wake:
-        # A worker may have died before the conversation was first recorded.
-        untold = next((action.customer for action in services.ledger.untold(conversation)), None)
-        guest_of = head.guest_of or (None if head.customer else untold)
-        return changes | {"owner": head.customer, "guest_of": guest_of, "work": Work()}
+        # A conversation that was never recorded, such as one for an imported request, is its action's customer's.
+        untold = services.ledger.untold(conversation) if head.last_turn is None else []
+        return changes | {"owner": head.customer or next((action.customer for action in untold), None), "work": Work()}
     context = get_runtime(RouterContext).context
     customer = (context.customer if context else None) or state.customer or None
     head.admit(customer)
