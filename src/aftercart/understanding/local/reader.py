@@ -1,10 +1,7 @@
 """A message as commands, with how sure the local tier is of them."""
 
 import re
-from dataclasses import replace
-from typing import cast, get_args
 
-from aftercart.domain.words import is_han
 from aftercart.state.commands import (
     MAX_COMMANDS,
     Choose,
@@ -15,10 +12,8 @@ from aftercart.state.commands import (
     Remark,
     RemarkKind,
     Start,
-    Update,
 )
 from aftercart.state.slots import Slots
-from aftercart.understanding.addresses.followups import bare_name
 from aftercart.understanding.context import LOOKUPS, SWAPS, WITH_ITEMS, Context
 from aftercart.understanding.local.aftermath import in_the_aftermath
 from aftercart.understanding.local.answerable import is_about_the_rules
@@ -27,18 +22,17 @@ from aftercart.understanding.local.clauses import Clause, split
 from aftercart.understanding.local.consent import could_mean_either, is_no, is_yes
 from aftercart.understanding.local.descriptions import option_chosen
 from aftercart.understanding.local.details import supplies_detail
-from aftercart.understanding.local.evidence import asks_for_nothing, likeliest_intent, wants_fewer, wants_more
+from aftercart.understanding.local.evidence import asks_for_nothing, likeliest_intent, wants_more
 from aftercart.understanding.local.personal import find_facts, find_identity
-from aftercart.understanding.local.refusals import drops, items_spared, refuses, share_mentions
+from aftercart.understanding.local.refusals import drops, refuses, share_mentions
 from aftercart.understanding.local.requests import ORDERS, Request, find_requests, joined
 from aftercart.understanding.local.scan import scan
 from aftercart.understanding.local.targets import slots_of
+from aftercart.understanding.local.unasked import UNSURE, implied_request, remark_in
 from aftercart.understanding.model.classifier import Classifier
 from aftercart.understanding.text import Message
 from aftercart.understanding.words import pattern, says
 
-UNSURE = 0.5
-_NO_IDEA = 0.35
 _LONG_MESSAGE = 240
 
 
@@ -125,7 +119,7 @@ def _commands(clauses: list[Clause], whole: Clause, context: Context) -> tuple[l
     if task:
         commands = with_yes_or_no(task, commands, clauses, requests, context)
     if not commands:
-        return _remark(whole, context)
+        return remark_in(whole, context)
     doubts = [request.confidence for request in requests] + [c.confidence for c in refusals if not c.calls_off]
     return commands, min(doubts, default=1.0)
 
@@ -155,7 +149,7 @@ def _requests(clauses: list[Clause], whole: Clause, context: Context) -> tuple[l
     answer = supplies_detail([clause for clause in clauses if not clause.calls_off], context)
     if answer and not any(_is_another_matter(request, answer, context) for request in requests):
         requests, refusals = [answer], [clause for clause in refusals if clause.calls_off not in (None, "any", *SWAPS)]
-    if not requests and (implied := _implied(rest, refusals, whole, context)):
+    if not requests and (implied := implied_request(rest, refusals, whole, context)):
         requests = [implied]
     return requests, refusals
 
@@ -176,64 +170,3 @@ def _is_another_matter(request: Request, answer: Request, context: Context) -> b
     return request.outright or (
         request.confidence >= 0.8 and (asks or request.intent in (*LOOKUPS, "human_agent", "report_problem"))
     )
-
-
-def _implied(clauses: list[Clause], refusals: list[Clause], whole: Clause, context: Context) -> Request | None:
-    """No clause asks for anything, but something is named: an answer, a correction, or "and 4423?"."""
-    task, last_intent = context.task, context.memory.last_intent
-    points = not any(clause.is_worded for clause in clauses)
-    clauses = clauses or [replace(whole, end=0)]  # all of it was a refusal
-    request = Request("order_status", 1.0 if points else UNSURE, clauses, [m for c in clauses for m in c.mentions])
-    for mention in items_spared(refusals, context):
-        mention.excluded = True
-        request.mentions.append(mention)
-    if not any(clause.calls_off for clause in refusals) and wants_fewer(request, context):
-        return replace(request, intent="cancel_order")
-    answers = task is not None and whole.label not in ("hesitate", "decline", "goodbye")
-    # A number in a message about something else, such as a flight, is no order.
-    names_own = request.names("address") or any(
-        mention.value in context.orders or whole.label != "out_of_scope" for mention in request.names("order")
-    )
-    if not request.mentions or not (points or (not refusals and (answers or names_own))):
-        return None
-    corrects = request.says("correction") or any(clause.is_no for clause in clauses)
-    if (
-        task
-        and corrects
-        and {mention.kind for mention in request.mentions} == {"whole"}
-        and task.intent not in (*WITH_ITEMS, "cancel_order")
-    ):
-        return None  # "no to both"
-    if request.names("address") and not (task and task.intent in context.plugins):
-        request.intent = "change_address"
-    elif task:
-        request.intent = task.intent
-    elif not request.names(*ORDERS, "item") and not (request.names("whole") and context.memory.listed):
-        return None
-    elif refusals and corrects and refusals[0].calls_off in context.capabilities:
-        request.intent = refusals[0].calls_off or request.intent
-    elif last_intent and points:
-        again = (corrects or request.says("additive")) and not request.says("question")
-        again = again or (context.memory.refused and request.says("what_about"))
-        request.intent = last_intent if again or not context.changes(last_intent) else request.intent
-    return request
-
-
-def _remark(whole: Clause, context: Context) -> tuple[list[Command], float]:
-    label, confidence = whole.label, whole.confidence
-    vague = label in ("unclear", "remark", "agree") or label not in get_args(RemarkKind)
-    wants_name = context.question is not None and "name" in context.question.missing and not says("hello", whole.text)
-    if (vague or wants_name or label == "out_of_scope" or confidence < 0.8) and (
-        patch := bare_name(whole.message, context)
-    ):
-        return [Update(slots=Slots(address=patch))], UNSURE
-    kind = cast("RemarkKind", label) if label in get_args(RemarkKind) and confidence >= _NO_IDEA else "unclear"
-    if whole.says("pause") and kind in ("hesitate", "agree", "remark", "unclear"):
-        kind = "pause"
-    elif whole.says("resume") and context.question:
-        kind = "remark"
-    elif kind == "out_of_scope" and (
-        len(whole.text) < 6 or (not whole.classifier.words & set(whole.text.split()) and not is_han(whole.text))
-    ):
-        kind = "unclear"
-    return [Remark(kind=kind)], min(confidence, UNSURE) if vague else confidence
