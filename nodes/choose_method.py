@@ -35,6 +35,8 @@ def propose_with_method(
                 return changes | {"notes": (*state.notes, Note(code="refund_destination", facts={"allowed": rule}))}
         if len(named) == 1:
             changes = propose(change_with(named[0].id), state, services)
+            if not (charges or refunds) and case.order.stage == "pending" and case.order.held.get(named[0].id, 0) <= 0:
+                changes["notes"] = (*state.notes, Note(code="method_unused"))
         elif charges or refunds:
             return ask_method(state, named or case.methods.values(), *[Note(code="no_such_method")] * (not named))
     return or_another_method(changes, state, case, case.methods.values())

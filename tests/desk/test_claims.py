@@ -13,6 +13,11 @@ from aftercart import InvalidInput
         (["you sent me the wrong jacket"], 9000, "not what was ordered"),
         (["two plates were missing from the box"], 2000, "missing"),
         (["I received the jacket but not the hat"], 2000, "missing"),
+        (["only 2 plates came"], 1000, "missing"),
+        (["I got only 2 plates, I ordered 3"], 1000, "missing"),
+        (["only 1 of the 3 plates was in the box"], 2000, "missing"),
+        (["only one plate arrived broken"], 1000, "damaged"),
+        (["you sent me a black jacket instead of the yellow one I ordered"], 9000, "not what was ordered"),
         (["I only got one plate"], 2000, "missing"),
         (["my order came damaged", "the hat"], 2000, "damaged"),
         (["return the jacket", "it has a hole in it"], 9000, "damaged"),
@@ -87,3 +92,9 @@ def test_a_waiting_claim_is_withdrawn_only_when_that_is_asked_for(agent, ning, m
     ning.say("两个玻璃杯碎了一个", "确认", message)
     assert [approval.amount for approval in agent.approvals()] == [2900]
     assert "已撤回" in ning.say("申请帮我取消一下").text
+
+
+@pytest.mark.parametrize("message", ["only the jacket arrived", "I only received the jacket"])
+def test_the_item_that_did_arrive_is_not_claimed_for(ines, message):
+    text = ines.say(message).text
+    assert "Dinner Plate" in text and "Rain Jacket" not in text

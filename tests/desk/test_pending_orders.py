@@ -155,5 +155,9 @@ def test_not_wanting_a_payment_method_is_not_cancelling(agent, ning):
     assert money(agent, "660012340001") == [("ali", 22900), ("card", -22900)]
 
 
+def test_a_method_that_is_ruled_out_is_not_chosen(ines):
+    assert ines.say("pay for 7301 with anything but PayPal").awaiting == "answer"
+
+
 def test_a_card_that_is_not_theirs_is_not_taken_for_the_one_that_is(ines):
     assert "can't see that payment method" in ines.say("pay for 7301 with my Amex ending 9999").text

@@ -165,3 +165,16 @@ def test_the_variant_is_kept_when_the_item_is_named_again(ines):
 
 def test_money_back_instead_turns_the_exchange_into_a_return(ines):
     assert "set up a return of Rain Jacket" in ines.say("exchange the jacket", "I'd rather have my money back").text
+
+
+def test_asking_how_to_send_it_back_keeps_the_exchange(agent, ines):
+    ines.say("exchange the jacket for a large", "how do I send it back?", "yes")
+    assert exchanged(agent) == ["yellow-l"]
+
+
+def test_a_refund_and_not_an_exchange_is_a_return(ines):
+    assert "set up a return" in ines.say("I want a refund for the jacket, not an exchange").text
+
+
+def test_a_change_after_a_refusal_to_cancel_stands(ines):
+    assert "→ green" in ines.say("don't cancel the pots, just make them green").text

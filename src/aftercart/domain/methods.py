@@ -14,7 +14,7 @@ NAMES = {
     "mastercard": ("master card", "万事达"),
     "amex": ("american express", "运通"),
     "unionpay": ("银联",),
-    "alipay": ("支付宝",),
+    "alipay": ("支付宝", "zfb"),
     "wechat": ("wechat pay", "微信"),
     "huabei": ("花呗",),
     "apple pay": (),

@@ -3,10 +3,12 @@
 from aftercart.domain.orders import Order
 from aftercart.state.commands import Command, Decline, Drop, Remark, Start
 from aftercart.state.memory import Task
-from aftercart.state.slots import Slots
+from aftercart.state.slots import ItemPick, Slots
 from aftercart.understanding.context import SWAPS, Context
 from aftercart.understanding.local.clauses import Clause
 from aftercart.understanding.local.details import find_problem
+from aftercart.understanding.local.requests import Request
+from aftercart.understanding.local.wishes import find_wishes
 from aftercart.understanding.words import pattern, says
 
 
@@ -20,6 +22,9 @@ def in_the_aftermath(whole: Clause, context: Context) -> list[Command]:
 def _while_open(task: Task, order: Order, whole: Clause, context: Context) -> list[Command]:
     # "Too small", to "shall I set up the return?", is its reason. It is neither a no nor an exchange.
     gives_reason = pattern(r"(?:<<a_reason>>|<<filler>>|<<reason_glue>>|[\W\x01])++").fullmatch(whole.words)
+    # "How do I send it back?" is a question about what is being arranged, and no request for a return.
+    if task.intent in ("return_items", *SWAPS) and whole.says("how_to_send") and not whole.mentions:
+        return [Start(intent="policy_question", slots=Slots(words=whole.message.raw[:1000]))]
     if task.intent in ("return_items", "cancel_order") and context.asks("confirmation"):
         return [Remark(kind="remark")] if gives_reason and whole.says("a_reason") else []
     if task.intent in SWAPS and whole.says("refund_instead") and not (whole.mentions or whole.is_hedged):
@@ -32,6 +37,14 @@ def _while_open(task: Task, order: Order, whole: Clause, context: Context) -> li
 def _once_made(order: Order, whole: Clause, context: Context) -> list[Command]:
     if whole.says("change_back") and context.memory.last_intent in (*SWAPS, "change_payment", "change_address"):
         return [Start(intent=context.memory.last_intent or "", slots=Slots(order=order.id))]
+    corrects = context.memory.last_intent in SWAPS and whole.says("correction") and not whole.mentions
+    if corrects and (wishes := find_wishes(Request("exchange_items", 1.0, [whole]), context)):
+        slots = Slots(
+            order=order.id,
+            items=tuple(ItemPick(name=name) for name in context.memory.items),
+            to=tuple(w.phrase for w in wishes)[:20],
+        )
+        return [Start(intent=context.memory.last_intent or "", slots=slots)]
     if whole.says("put_back") and context.memory.last_intent == "cancel_order":
         return [Remark(kind="add_items")]
     if order.id in context.with_staff and whole.says("turned_up") and not whole.says("withdraw"):
@@ -39,5 +52,7 @@ def _once_made(order: Order, whole: Clause, context: Context) -> list[Command]:
     rejected = any(event.result == "rejected" and event.order == order.id for event in context.memory.summary[-2:])
     under_way = order.id in context.waiting or order.requests or order.refunded or rejected
     stands_by = whole.stands_by_request and not whole.mentions
-    asks_after = (stands_by or says("after_request", whole.text)) and not find_problem(whole.text)
+    asks_after = (
+        stands_by or says("after_request", whole.text) or says("how_to_send", whole.text)
+    ) and not find_problem(whole.text)
     return [Start(intent="refund_status", slots=Slots(order=order.id))] if under_way and asks_after else []

@@ -34,6 +34,11 @@ def details_of(request: Request, context: Context) -> dict[str, Any]:
 def _what_did_not_come(request: Request) -> Problem | None:
     """In "I got the hat but not the boots", the claim is for what follows the "but not"."""
     message = request.clauses[0].message
+    for mention in request.names("item") if not request.names("quantity") else ():
+        before, after = message.before(mention.start), message.free[mention.end - 1 :]
+        only_it_came = re.search(r"only (?:the|my) $", before) and pattern(".? <<arrived>>\\W*$").match(after)
+        if only_it_came or pattern("<<only_got>> ?(?:<<determiner>> )?$").search(before):
+            mention.excluded = True  # "only the hat came"
     if not (turn := pattern("<<came_but_not>>").search(message.low)):
         return None
     absent = [m for m in message.mentions if m.kind in ("item", "quantity") and m.end > turn.end()]
@@ -79,6 +84,7 @@ def find_method(request: Request, context: Context) -> str | None:
     if request.intent == "change_payment" or context.asks("method") or (re.search(r"\d{4}", low) and says("card", low)):
         for method in context.methods():
             names |= dict.fromkeys([fold(tidy(method.label)), *re.findall(r"\d{4}$", method.label)], method.label)
+    names |= {"gift": "gift card"} if context.task and context.task.intent == "change_payment" else {}
     if says("card", low):  # digits that are on no card of theirs must not be taken for the card that they have
         names = {digits: digits for digits in pattern(r"(?:<<ending>>|<<card>>) ?(\d{4})(?!\d)").findall(low)} | names
     names |= {bank: bank for bank in pattern("<<bank>>").findall(low)}

@@ -41,13 +41,14 @@ def _by_detail(request: Request, context: Context) -> str | None:
     intent, text = request.intent, fold(said(request))
     if request.says("own_refund") and intent in ("report_problem", *LOOKUPS):
         return "refund_status"
+    whole = request.clauses[0].message.low
+    if intent in SWAPS and says("no_exchange", whole) and says("refund", whole):
+        return "return_items"
     if request.outright and intent in MONEY_BACK:
         return None
     if intent == "cancel_order" and says("pay_with", text) and any(name in text for name in method_names()):
         return "change_payment"
-    no_refund = says("no_refund", request.clauses[0].message.low) and bool(
-        intent == "report_problem" or find_problem(text)
-    )
+    no_refund = says("no_refund", whole) and bool(intent == "report_problem" or find_problem(text))
     may_swap = (
         no_refund
         or (intent in MONEY_BACK and request.says("wish.not") and not request.says("money_back"))
@@ -89,6 +90,7 @@ def wants_fewer(request: Request, context: Context) -> bool:
     keeps_some = any(mention.value.of == "kept" for mention in request.names("quantity")) and not request.says(
         "only_got"
     )
+    keeps_some = keeps_some and not request.says("arrived")
     takes_out = request.names("item") and says("take_out", fold(said(request)))
     keeps_one = request.says("only_want") and any(m.kind == "item" and m.excluded for m in request.mentions)
     orders = _orders(request, context) if keeps_some or takes_out else []
@@ -135,7 +137,11 @@ def _is_a_claim(request: Request, context: Context) -> bool:
     problem = find_problem(fold(said(request)))
     if problem is None or says("condition", request.clauses[0].message.free):
         return False
-    if request.intent in LOOKUPS and problem != "not_received" and not request.says("only_got"):
+    if (
+        request.intent in LOOKUPS
+        and problem != "not_received"
+        and not (request.says("only_got") or (problem == "missing" and request.says("arrived")))
+    ):
         return False
     return not context.orders or any(order.stage == "delivered" for order in _orders(request, context))
 

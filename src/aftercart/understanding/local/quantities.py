@@ -6,7 +6,7 @@ from typing import Literal
 
 from aftercart.understanding.context import WITH_ITEMS, Context
 from aftercart.understanding.text import TAKEN, Mention, Message
-from aftercart.understanding.words import number, pattern
+from aftercart.understanding.words import number, pattern, says
 
 _COUNT = (
     r"(?<![\d第这那大小])(?<!size )(?<!the )(?<!(?<!make )that )(?<!this )"
@@ -49,6 +49,13 @@ def _find_what_is_kept(message: Message, context: Context) -> None:
     for found in pattern(rf"(?:<<keep_some>>) ?{_COUNT}<<measure>>?{_NOT_OF_GOODS}").finditer(message.free):
         message.take(*found.span(), "quantity", Count(number(found["count"]), "kept"))
     for found in pattern(rf"<<only_got>> ?{_COUNT}<<measure>>?{_NOT_OF_GOODS}").finditer(message.free):
+        message.take(found.start("count"), found.end(), "quantity", Count(number(found["count"]), "kept"))
+    short = (
+        says("arrived", message.free)
+        and not says("problems.damaged", message.free)
+        and not says("verbs.return_items", message.free)
+    )
+    for found in pattern(rf"(?:only|just) {_COUNT}{_NOT_OF_GOODS}").finditer(message.free if short else ""):
         message.take(found.start("count"), found.end(), "quantity", Count(number(found["count"]), "kept"))
     for found in pattern(rf"(?:only|只有) ?{_COUNT}<<measure>>?(?=[ {TAKEN}]*<<still_good>>)").finditer(message.free):
         message.take(found.start("count"), found.end(), "quantity", Count(number(found["count"]), "kept"))

@@ -29,6 +29,7 @@ from aftercart.understanding.local.requests import ORDERS, Request, find_request
 from aftercart.understanding.local.scan import scan
 from aftercart.understanding.local.targets import slots_of
 from aftercart.understanding.local.unasked import UNSURE, implied_request, remark_in
+from aftercart.understanding.local.wishes import find_wishes
 from aftercart.understanding.model.classifier import Classifier
 from aftercart.understanding.text import Message
 from aftercart.understanding.words import pattern, says
@@ -71,13 +72,19 @@ def _read(text: str, context: Context, classifier: Classifier) -> Reading:
     commands, confidence = _commands(clauses, whole, context)
     if is_about_the_rules(commands, whole, context):
         commands, confidence = [Start(intent="policy_question", slots=Slots(words=message.raw[:1000]))], UNSURE
+    # One Latin word, such as "thx", does not change the language of a Chinese conversation.
+    language = (
+        None
+        if context.memory.language == "zh" and message.low.isascii() and " " not in message.low
+        else message.language()
+    )
     unread_number = re.search(r"\d{2}", message.free) is not None
     if says("condition", message.free) or len(text) > _LONG_MESSAGE or unread_number:
         confidence = min(confidence, UNSURE)
     return Reading(
         commands=tuple(commands[:MAX_COMMANDS]),
         confidence=confidence,
-        language=message.language(),
+        language=language,
         wondering=says("wondering", message.free),
     )
 
@@ -140,7 +147,7 @@ def _requests(clauses: list[Clause], whole: Clause, context: Context) -> tuple[l
         requests = [request for request in find_requests(rest, None, context) if not asks_for_nothing(request)]
     if refusals:
         # What is said around a refusal explains it, and must not start the same thing again.
-        requests = [r for r in requests if r.outright or r.mentions or r.says("verbs.any") or _is_lookup(r, context)]
+        requests = [r for r in requests if r.outright or r.mentions or r.says("verbs.any") or _stands_alone(r, context)]
     for request in requests:
         share_mentions(refusals, request, context)
         request.intent = likeliest_intent(request, context)
@@ -154,7 +161,9 @@ def _requests(clauses: list[Clause], whole: Clause, context: Context) -> tuple[l
     return requests, refusals
 
 
-def _is_lookup(request: Request, context: Context) -> bool:
+def _stands_alone(request: Request, context: Context) -> bool:
+    if request.intent in SWAPS:
+        return bool(find_wishes(request, context))
     return not context.changes(request.intent) and request.confidence >= (0.6 if request.intent in LOOKUPS else 0.9)
 
 

@@ -21,9 +21,9 @@ def slots_of(request: Request, context: Context, *, answering: bool) -> list[Slo
     if request.intent == "policy_question" or request.intent in context.plugins:
         return [Slots(words=said(request))]
     details = details_of(request, context)
-    if request.intent in SWAPS and request.says("instead_of"):
+    if request.intent in (*SWAPS, "report_problem") and request.says("instead_of"):
         for mention in (mention for mention in request.mentions if mention.kind == "item"):
-            mention.excluded = False  # in "black instead of the white shirt", that is the item to swap
+            mention.excluded = False  # in "black instead of the white shirt", that is the item in question
     if request.intent in SWAPS and not answering and (each := one_each(request, context)):
         order = next((mention.value for mention in request.names("order")), None)
         picks = [each[0].model_copy(update={"quantity": 1, "to": to}) for to in each[1]]
