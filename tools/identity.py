@@ -7,6 +7,7 @@ import phonenumbers
 from aftercart.domain.orders import Order
 from aftercart.domain.snapshot import Customer
 from aftercart.domain.values import Value
+from aftercart.tools.reads import orders_numbered
 from aftercart.tools.tool import Arguments, Scope, Tool
 
 _SAME_NUMBER = (phonenumbers.MatchType.EXACT_MATCH, phonenumbers.MatchType.NSN_MATCH)
@@ -29,8 +30,8 @@ def _match(scope: Scope, given: Details) -> Match:
     if not given.order_id:
         found = scope.shop.customers(email=given.email, name=given.name, postal_code=given.postal_code)
         return Match(customer=found[0].id) if len(found) == 1 else Match()
-    for spelling in dict.fromkeys((given.order_id, given.order_id.upper(), given.order_id.lower())):
-        if (order := scope.shop.order(spelling)) and _is_on(order, scope.shop.customer(order.customer), given):
+    for order in orders_numbered(scope.shop, given.order_id):
+        if _is_on(order, scope.shop.customer(order.customer), given):
             return Match(customer=order.customer, order_id=order.id)
     return Match()
 

@@ -1,9 +1,11 @@
 """Reads of the shop. Each sees one customer's data only."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import Field
 
+from aftercart.connectors.shop import Shop
 from aftercart.domain.money import major_units
 from aftercart.domain.orders import Order
 from aftercart.domain.search import OrderFilter
@@ -47,9 +49,14 @@ class PaymentMethods(Value):
     methods: tuple[PaymentMethod, ...]
 
 
+def orders_numbered(shop: Shop, number: str) -> Iterator[Order]:
+    """As typed first, then in either case. Not scoped to a customer."""
+    return filter(None, map(shop.order, dict.fromkeys((number, number.upper(), number.lower()))))
+
+
 def _get_order(scope: Scope, arguments: OneOrder) -> Order:
-    for spelling in dict.fromkeys((arguments.order_id, arguments.order_id.upper(), arguments.order_id.lower())):
-        if (order := scope.shop.order(spelling)) and order.customer == scope.customer:
+    for order in orders_numbered(scope.shop, arguments.order_id):
+        if order.customer == scope.customer:
             return order
     # Somebody else's order and a missing one must look alike, or numbers could be probed.
     raise ToolError("not_found", "This customer has no order with that number.")

@@ -48,7 +48,7 @@ UNITS = {
 RELATIVE = ("larger", "smaller", "largest", "smallest", "cheapest")
 """Wishes that are worked out from the variants. The first two may be followed by a number of steps."""
 
-_SPELLINGS = {spelling: name for name, spellings in (SIZES | COLOURS).items() for spelling in spellings}
+SPELLINGS = {spelling: name for name, others in (SIZES | COLOURS).items() for spelling in (name, *others)}
 _UNIT_SPELLINGS = {spelling: name for name, spellings in UNITS.items() for spelling in spellings}
 
 
@@ -56,7 +56,7 @@ def canonical(value: str) -> str:
     plain = re.sub(r"(?<=\d) (?=[^\d])", "", " ".join(words(re.sub(r"(?<=\d)\.(?=\d)", "p", value))))
     plain = re.sub(r"(?<=\d)[^\dp]+$", lambda unit: _UNIT_SPELLINGS.get(unit[0], unit[0]), plain)
     bare = re.sub(r"^size | ?[色码号]$", "", plain)
-    return _SPELLINGS.get(plain) or _SPELLINGS.get(bare, bare)
+    return SPELLINGS.get(plain) or SPELLINGS.get(bare, bare)
 
 
 def magnitude(value: str) -> float | None:

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from rapidfuzz import process
 from rapidfuzz.distance import DamerauLevenshtein
 
-from aftercart.domain.options import COLOURS, RELATIVE, SIZES, UNITS, canonical
+from aftercart.domain.options import RELATIVE, SIZES, SPELLINGS, UNITS, canonical
 from aftercart.domain.words import is_han, words
 from aftercart.understanding.local.products import NOT_A_PRODUCT
 from aftercart.understanding.text import fold, tidy
 from aftercart.understanding.words import number, pattern
 
 _SWITCHES = ("yes", "no", "none", "true", "false")
-_SPELLINGS = {spelling: name for name, others in (SIZES | COLOURS).items() for spelling in (name, *others)}
 _UNIT = "|".join(sorted((spelling for name, others in UNITS.items() for spelling in (name, *others)), key=len)[::-1])
 _MEASURE = rf"(?<![\d.])(\d{{1,4}}(?:\.\d+)?|<<numerals>>)[ -]?({_UNIT})(?![a-z])(?!色)(<<numerals>>(?![个件只]))?"
 _RULED_OUT = r"<<wish.not>>(?: ?(?:<<determiner>>|in|size))* ?$"
@@ -57,7 +56,7 @@ def find_option_words(text: str, options: set[tuple[str, str]], common_words: fr
     for form, phrase in _numbers(values):
         for match in re.finditer(form, text):
             take(match, phrase or match[1])
-    known = [word for word in (*_SPELLINGS, *(value.lower() for value in values)) if word.isalpha() and len(word) > 3]
+    known = [word for word in (*SPELLINGS, *(value.lower() for value in values)) if word.isalpha() and len(word) > 3]
     for match in re.finditer(r"(?<![a-z'])[a-z]{4,}(?![a-z'])", text):
         near = process.extractOne(match[0], known, scorer=DamerauLevenshtein.distance, score_cutoff=1)
         if near and match[0] not in common_words and near[0][0] == match[0][0]:
@@ -70,7 +69,7 @@ def find_option_words(text: str, options: set[tuple[str, str]], common_words: fr
 
 def _forms(text: str, options: set[tuple[str, str]], values: list[str]) -> Iterator[tuple[str, str | None]]:
     """A pattern and the phrase that it stands for, longest first."""
-    known = sorted([(v, v) for v in values] + list(_SPELLINGS.items()), key=lambda it: -len(it[0].removesuffix("色")))
+    known = sorted([(v, v) for v in values] + list(SPELLINGS.items()), key=lambda it: -len(it[0].removesuffix("色")))
     known += [
         (name, f"{name}: yes") for name in sorted({name for name, value in options if value.lower() in _SWITCHES})
     ]
