@@ -72,6 +72,16 @@ def test_a_return_and_a_ticket_are_worked_from_the_shell(run):
     assert "handed this conversation back" in run("chat", typed="/handback\n").stdout
 
 
+def test_the_amount_typed_is_the_amount_moved_however_the_reference_was_pasted(run):
+    run("chat", typed="return two wine glasses\nyes\n")
+    [request] = json.loads(run("returns", "--json").stdout)
+    receive = ("returns", "received", f" {request['reference'].lower()} ", "--amount", "20")
+    assert "--amount must be" in run(*receive[:-1], "", succeeds=False).stderr
+    assert "refunded $20.00" in run(*receive).stdout
+    assert "is not open" in run(*receive, succeeds=False).stderr
+    assert "is not open" in run("approvals", "approve", "none", "--amount", "20", succeeds=False).stderr
+
+
 def test_a_customer_is_exported_and_erased(run):
     assert json.loads(run("customer", "export", "tom").stdout)["account"]["name"] == "Tom Reyes"
     run("customer", "erase", "tom", typed="n\n", succeeds=False)

@@ -62,12 +62,10 @@ def decide(
 ) -> None:
     decision: Literal["approve", "reject"] = "approve" if context.info_name == "approve" else "reject"
     with open_agent(*where(context, home, demo)) as agent:
-        currencies = (
-            [open_.currency for open_ in agent.approvals() if open_.id == approval and open_.currency] if amount else []
-        )
-        print_told(
-            agent.decide(approval, decision, by=staff_name(by), note=note, amount=in_minor_units(amount, currencies))
-        )
+        minor = None
+        if amount is not None:
+            minor = in_minor_units(amount, approval, {open_.id: open_.currency for open_ in agent.approvals()})
+        print_told(agent.decide(approval, decision, by=staff_name(by), note=note, amount=minor))
 
 
 @app.command()

@@ -2,6 +2,7 @@
 
 import getpass
 import json
+from collections.abc import Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -44,16 +45,16 @@ def where(context: typer.Context, home: Path, demo: bool) -> tuple[Path, bool]:
     return home if source and source.name == "COMMANDLINE" else outer_home, demo or outer_demo
 
 
-def in_minor_units(amount: str | None, currencies: list[str]) -> int | None:
-    """With no currency, the thing is not open, and the agent will say so whatever the amount."""
+def in_minor_units(amount: str, name: str, currencies: Mapping[str, str | None]) -> int:
+    """`currencies` holds everything that is open, by its name."""
     from aftercart.domain.money import minor_units
 
-    if amount is None:
-        return None
+    if not (currency := currencies.get(name)):
+        raise InvalidInput(f"{name} is not open, or moves no money, so it takes no --amount.")
     try:
-        return minor_units(Decimal(amount), currencies[0]) if currencies else 0
+        return minor_units(Decimal(amount), currency)
     except (ArithmeticError, ValueError) as error:
-        raise InvalidInput(f"--amount must be a sum in {currencies[0]}, such as 12.50, with no separators.") from error
+        raise InvalidInput(f"--amount must be a sum in {currency}, such as 12.50, with no separators.") from error
 
 
 def print_json(value: Any) -> None:

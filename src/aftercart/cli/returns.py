@@ -52,9 +52,8 @@ def received(
 ) -> None:
     """The goods are back: move the money, once, and tell the customer."""
     with open_agent(*where(context, home, demo)) as agent:
-        currencies = (
-            [r.currency for r in agent.open_requests() if r.reference.upper() == reference.upper()] if amount else []
-        )
-        print_told(
-            agent.mark_received(reference, by=staff_name(by), note=note, amount=in_minor_units(amount, currencies))
-        )
+        minor = None
+        if amount is not None:
+            currencies = {request.reference.upper(): request.currency for request in agent.open_requests()}
+            minor = in_minor_units(amount, reference.strip().upper(), currencies)
+        print_told(agent.mark_received(reference, by=staff_name(by), note=note, amount=minor))
