@@ -152,8 +152,9 @@ def test_a_reason_does_not_turn_a_return_into_something_else(ines, reason):
     assert "set up a return" in ines.say("return the jacket", reason).text
 
 
-def test_ok_to_the_answer_to_a_price_question_buys_nothing(agent, ines):
-    turn = ines.say("if I changed the pots to green, what would I pay?", "ok thanks")
+@pytest.mark.parametrize("aside", ["", "Call me Nessa. "])
+def test_ok_to_the_answer_to_a_price_question_buys_nothing(agent, ines, aside):
+    turn = ines.say(f"{aside}if I changed the pots to green, what would I pay?", "ok thanks")
     assert "$6.00" in turn.text and money(agent, "7301") == []
     ines.say("yes")
     assert money(agent, "7301") == [("card", 600)]

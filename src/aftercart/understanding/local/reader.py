@@ -52,10 +52,12 @@ def read(text: str, context: Context, classifier: Classifier) -> Reading:
         if rest or facts
         else None
     )
-    return Reading(
-        commands=(*personal, *commands)[:MAX_COMMANDS],
-        confidence=reading.confidence if commands else 1.0,
-        language=language,
+    return reading.model_copy(
+        update={
+            "commands": (*personal, *commands)[:MAX_COMMANDS],
+            "confidence": reading.confidence if commands else 1.0,
+            "language": language,
+        }
     )
 
 
