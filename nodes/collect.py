@@ -35,7 +35,7 @@ def collect(state: RouterState, services: Services) -> Changes:
         guest_of = guest_of or Party.of(state, services).customer
         work = work.but(proof=Identify()) if outcome.code.startswith("code_") or outcome.status == "verified" else work
     if outcome.status == "verified" and task:
-        memory, work = _carry_on(task, job, outcome, state.model_copy(update={"work": work}), services)
+        memory, work = _carry_on(task, outcome, state.model_copy(update={"work": work}), services)
     elif outcome.status == "handed_off":
         memory, work = _step_back(outcome, memory, work)
     elif outcome.hand_off:
@@ -78,7 +78,7 @@ def _remember(task: Task | None, outcome: Outcome, memory: Memory) -> Memory:
     return memory.but(focus=outcome.order or memory.focus)
 
 
-def _carry_on(task: Task, job: Job, outcome: Outcome, state: RouterState, services: Services) -> tuple[Memory, Work]:
+def _carry_on(task: Task, outcome: Outcome, state: RouterState, services: Services) -> tuple[Memory, Work]:
     """A guest has shown enough. Their request runs now, and any yes that they gave before is not carried over."""
     memory = state.memory.but(focus=outcome.order or state.memory.focus)
     renewed, work = read_again(task, state.model_copy(update={"memory": memory}), services), state.work

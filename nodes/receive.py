@@ -49,10 +49,11 @@ def receive(state: RouterState, services: Services) -> Changes:
         return changes | {"owner": customer, "work": Work(repeated=True), "turn": answer, "messages": repeated}
     text = last.text if isinstance(last, HumanMessage) else ""
     work = Work(text=text, message_id=state.message_id, readable=True, profile=services.profiles.get(customer))
-    work = work.but(reading=Reading(commands=() if ticket or unreadable(text) else state.commands))
+    problem = unreadable(text)
+    work = work.but(reading=Reading(commands=() if ticket or problem else state.commands))
     if head.last_turn is None:
         changes["memory"] = memory.but(language=work.profile.language)
-    if problem := unreadable(text):
+    if problem:
         notice = Note(code=f"message_{problem}", facts={"limit": MAX_MESSAGE})
         work = work.but(text=f"[{problem.replace('_', ' ')}]", readable=False, told=(notice,))
         if isinstance(last, HumanMessage):

@@ -9,9 +9,9 @@ from aftercart.nodes.services import Services
 from aftercart.state.commands import Drop, Start
 from aftercart.state.outcomes import Note
 from aftercart.state.slots import ItemPick, Slots
+from aftercart.understanding.context import SWAPS
 
 _RECENT = 30
-_SWAPS = {"exchange_items", "change_items"}
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Undoing:
 
 
 def means(command: Drop, intent: str, order: str | None) -> bool:
-    same = command.intent in (None, intent) or {command.intent, intent} <= _SWAPS
+    same = command.intent in (None, intent) or {command.intent, intent} <= set(SWAPS)
     return same and command.order in (None, order)
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Literal, TypeVar
 
 from langchain_core.messages import HumanMessage
 
-from aftercart.domain.orders import Item, Order
+from aftercart.domain.orders import Order
 from aftercart.domain.search import OrderFilter
 from aftercart.domain.snapshot import PaymentMethod, Product
 from aftercart.nodes.find_order import as_seen
@@ -70,8 +71,9 @@ def _context(state: RouterState, services: Services) -> Context:
         found = _or(None, lambda: call(list_orders, customer, **wanted.model_dump(), limit=RECENT_ORDERS))
         return tuple(as_seen(it, masked=not party.is_trusted_with(None)) for it in found.orders) if found else ()
 
-    def product_of(item: Item) -> Product | None:
-        return _or(None, lambda: call(get_product, customer, variant_id=item.variant, name=item.name).product)
+    @cache
+    def product(variant: str, name: str) -> Product | None:
+        return _or(None, lambda: call(get_product, customer, variant_id=variant, name=name).product)
 
     def answerable(question: str) -> float:
         answer = services.knowledge().answer(question, state.memory.language)
@@ -89,7 +91,7 @@ def _context(state: RouterState, services: Services) -> Context:
         fetch=order,
         search=search,
         with_staff=frozenset(action.order_id for action in party.own(services.ledger.waiting_for(customer))),
-        product_of=product_of,
+        product_of=lambda item: product(item.variant, item.name),
         methods=methods,
         answerable=answerable,
         reasons=services.policy.cancel.reasons,

@@ -10,6 +10,7 @@ from aftercart.cli.common import (
     ByOption,
     DemoOption,
     HomeOption,
+    IdArgument,
     JsonOption,
     NoteOption,
     in_minor_units,
@@ -21,8 +22,6 @@ from aftercart.cli.common import (
 )
 
 app = typer.Typer(help="List the open approvals, or decide one.")
-
-IdArgument = Annotated[str, typer.Argument(metavar="ID", help="As the list shows it.")]
 
 
 @app.callback(invoke_without_command=True)

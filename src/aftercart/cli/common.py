@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 DEFAULT_HOME = Path(".aftercart")
 
+IdArgument = Annotated[str, typer.Argument(metavar="ID", help="As the list shows it.")]
 HomeOption = Annotated[
     Path, typer.Option("--home", envvar="AFTERCART_HOME", help="The folder with the policy and data.")
 ]

@@ -1,7 +1,6 @@
 """`aftercart tickets`: conversations that staff hold."""
 
 from textwrap import indent
-from typing import Annotated
 
 import typer
 
@@ -10,6 +9,7 @@ from aftercart.cli.common import (
     ByOption,
     DemoOption,
     HomeOption,
+    IdArgument,
     JsonOption,
     open_agent,
     print_json,
@@ -18,8 +18,6 @@ from aftercart.cli.common import (
 )
 
 app = typer.Typer(help="List the open tickets, read one, reply, or hand it back.")
-
-IdArgument = Annotated[str, typer.Argument(metavar="ID", help="As the list shows it.")]
 
 
 @app.callback(invoke_without_command=True)

@@ -13,7 +13,7 @@ from aftercart.understanding.local.wishes import find_wishes
 from aftercart.understanding.text import fold, tidy
 from aftercart.understanding.words import pattern, says, table
 
-_SURELY_A_PERSON = 0.6
+_PERHAPS_A_PERSON = 0.3
 _SAME_REASON, _CLEARLY_CLOSER = 0.45, 0.08
 _PAYS = ("change_payment", "return_items", *SWAPS)
 
@@ -63,7 +63,7 @@ def is_only_an_offer(request: Request) -> bool:
     plain = says("person", text) and not pattern("<<negator>>.{0,24}<<person>>|<<condition>>|<<staff_hours>>").search(
         text
     )
-    return not plain or request.confidence < _SURELY_A_PERSON / 2
+    return not plain or request.confidence < _PERHAPS_A_PERSON
 
 
 def find_problem(text: str) -> Problem | None:

@@ -95,7 +95,7 @@ def wants_fewer(request: Request, context: Context) -> bool:
     keeps_one = request.says("only_want") and any(m.kind == "item" and m.excluded for m in request.mentions)
     orders = _orders(request, context) if keeps_some or takes_out else []
     unshipped = keeps_one or any(order.stage in ("pending", "processing") for order in orders)
-    return unshipped and not any(not _within_an_item(wish, request) for wish in find_wishes(request, context))
+    return unshipped and all(_within_an_item(wish, request) for wish in find_wishes(request, context))
 
 
 def _within_an_item(wish: Wanted, request: Request) -> bool:
