@@ -8,6 +8,7 @@ import csv
 import re
 from collections.abc import Iterable
 from contextlib import nullcontext
+from importlib.resources import files
 from itertools import count
 from pathlib import Path
 
@@ -42,7 +43,10 @@ def bare(text: str) -> str:
 
 
 def read(name: str) -> list[Row]:
-    with (Path(__file__).parent / f"data/{name}.tsv").open(encoding="utf-8") as file:
+    path = (
+        files("aftercart.learning") / "regression.tsv" if name == "dev" else Path(__file__).parent / f"data/{name}.tsv"
+    )
+    with path.open(encoding="utf-8") as file:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
@@ -95,7 +99,7 @@ def overrides(agent: Agent, ordinary: list[Row]) -> None:
 def calibrate(agent: Agent) -> None:
     """The two weights under which the tuning messages' labels are likeliest."""
     classifier, cases = agent.home.services.tiers.classifier(), []
-    for row in unseen(read("first_messages_dev")):
+    for row in unseen(read("dev")):
         labels, opinion = classifier.opinion(fold(tidy(row["text"])), None)
         cases.append((np.stack([opinion.margins, opinion.votes]), np.isin(labels, row["intent"].split("|"))))
     cases = [(parts, right) for parts, right in cases if right.any()]
@@ -120,7 +124,7 @@ def main() -> None:
             rows = [{"text": row["text"], "intent": "|".join(row["accept"])} for _, row in read_json_lines(path)]
             measure(agent, path.stem, unseen(rows))
         if not given.files:
-            first = unseen(read("first_messages_dev" if given.dev else "first_messages"))
+            first = unseen(read("dev" if given.dev else "first_messages"))
             for language in CUSTOMERS:
                 measure(agent, language, [row for row in first if row["language"] == language])
             follow_ups = unseen(read("follow_ups"))

@@ -9,6 +9,7 @@ from langgraph.graph import END, START, StateGraph
 from pydantic_core import to_jsonable_python
 
 from aftercart.nodes import commit
+from aftercart.nodes.audit import explain
 from aftercart.nodes.outcomes import route_outcome
 from aftercart.nodes.services import Changes, Services
 from aftercart.state.outcomes import Outcome
@@ -68,7 +69,7 @@ def _bind(graph: str, name: str, node: Node, services: Services) -> Callable[...
                 changes = node(state, services)
             except ToolError as error:
                 changes = {"outcome": Outcome(status="refused", code="shop_unavailable", facts={"error": error.code})}
-            step.result = outcome.code if (outcome := changes.get("outcome")) else None
+            explain(step, changes)
             # A pydantic class in a checkpoint would tie stored data to today's module names.
             return {key: value if key == "messages" else to_jsonable_python(value) for key, value in changes.items()}
 

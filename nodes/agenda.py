@@ -9,6 +9,7 @@ from aftercart.nodes.remember import remember
 from aftercart.nodes.second_thoughts import means, undo
 from aftercart.nodes.services import Services
 from aftercart.state.commands import (
+    SMALL_TALK,
     Choose,
     Claims,
     Command,
@@ -26,7 +27,6 @@ from aftercart.state.outcomes import Note
 from aftercart.state.router import Work
 from aftercart.state.slots import HandoffSlots, ItemSlots, Slots
 
-_SMALL_TALK = ("greeting", "thanks", "goodbye", "help", "agree", "hesitate", "pause", "remark")
 _CANNOT = {"add_items": "change_items", "split_payment": "change_payment"}
 
 
@@ -103,7 +103,7 @@ class Agenda:
         gives_way = self._closes(self.asking) and any(self._services.capabilities[task.intent] for task in others)
         self._agrees = self._agrees and bool(self.confirmed or not gives_way)
         if self.confirmed or gives_way:
-            self.notes = [note for note in self.notes if note.code not in _SMALL_TALK]
+            self.notes = [note for note in self.notes if note.code not in SMALL_TALK]
 
     def in_order(self) -> tuple[Task, ...]:
         """What was just agreed to, then what was just asked for (reads, a person, changes), then what was waiting."""
@@ -264,5 +264,5 @@ class Agenda:
             self._start(undoing.start)
 
     def _remark(self, kind: str) -> None:
-        self.intents.append("smalltalk" if kind in _SMALL_TALK else _CANNOT.get(kind, kind))
+        self.intents.append("smalltalk" if kind in SMALL_TALK else _CANNOT.get(kind, kind))
         self.notes.append(Note(code=kind, facts={"asking": self._asking_about, "name": self.profile.name}))

@@ -1,5 +1,6 @@
 """Collect what a capability hands back: close its task, keep it open on a question, or pass it to staff."""
 
+from aftercart.nodes.audit import result_of
 from aftercart.nodes.fallbacks import falling_back
 from aftercart.nodes.human_agent import close_if_settled
 from aftercart.nodes.party import Party
@@ -33,7 +34,8 @@ _DOUBTS = (
 def collect(state: RouterState, services: Services) -> Changes:
     assert state.outcome is not None, "every path through a capability ends in an outcome"
     outcome, memory, (job, *queue) = state.outcome, state.memory, state.work.queue
-    work = state.work.but(queue=tuple(queue)).having_spent(outcome.usage, outcome.flags)
+    results = (*state.work.results, result_of(job.intent, outcome))
+    work = state.work.but(queue=tuple(queue), results=results).having_spent(outcome.usage, outcome.flags)
     work = _settling(job, outcome, work, state, services)
     task = next((task for task in memory.agenda if task.id == job.task), None)
     outcome = falling_back(task, outcome)

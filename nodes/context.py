@@ -57,7 +57,7 @@ def context_of(state: RouterState, services: Services) -> Context:
 
     return Context(
         memory=state.memory,
-        today=services.clock().astimezone(services.policy.timezone).date(),
+        today=services.day_of(services.clock()),
         capabilities=services.capabilities,
         recent=search(OrderFilter()),
         fetch=order,

@@ -56,6 +56,7 @@ def _for_a_model(task: Task | None, state: RouterState) -> dict[str, Any]:
     }
     return {
         "deadline": work.deadline,
+        "prompts": work.prompts,
         "shareable": not work.reading.overriding,
         "routed": whole and work.reading.by == "llm" and not (memory.question or memory.focus),
         "talk": talk,

@@ -6,7 +6,6 @@ from aftercart.answering.calls import calls_in, text_or_calls
 from aftercart.answering.checks import objection, plain
 from aftercart.answering.evidence import Evidence
 from aftercart.answering.history import messages_of
-from aftercart.answering.phrases import instructions
 from aftercart.answering.toolbox import REPEATED, Toolbox
 from aftercart.answering.vetting import passes_review
 from aftercart.domain.cards import without_cards
@@ -31,7 +30,7 @@ _ORDERS_SHOWN = 10
 def gather_facts(state: OpenState, services: Services) -> Changes:
     """Most questions are about a recent order, and having those to hand saves a round."""
     facts, fresh = {}, {"rounds": (), "usage": Usage(), "flags": (), "gave_up": False, "outcome": None}
-    if state.customer and services.models.is_up("answering"):
+    if state.customer and services.models.is_up("answering", services.rollout.get(state.prompts)):
         tools = _toolbox(state, services, Evidence(()))
         facts = tools.run(*_first_read(tools))
     return fresh | {"facts": {} if "error" in facts else facts, "until": state.deadline or services.models.deadline()}
@@ -39,10 +38,10 @@ def gather_facts(state: OpenState, services: Services) -> Changes:
 
 def ask_model(state: OpenState, services: Services) -> Changes:
     """Its text is checked here, in the step that receives it, so that no stream or checkpoint can hold a draft."""
-    meter, evidence = services.meter(state.until, state.usage, state.flags), _evidence(state)
+    meter, evidence = services.meter(state.until, state.prompts, state.usage, state.flags), _evidence(state)
     tools, last = _toolbox(state, services, evidence), _is_last_round(state, meter)
     said = services.models.ask(
-        "answering", _prompt(state, tools, HISTORY_TOKENS, may_call=not last), text_or_calls, meter
+        "answering", _prompt(state, tools, meter, HISTORY_TOKENS, may_call=not last), text_or_calls, meter
     )
     calls = calls_in(said, len(state.rounds)) if said else ()
     proposal, calls = proposal_in(calls, state, services)
@@ -117,15 +116,15 @@ def _is_last_round(state: OpenState, meter: Meter) -> bool:
     return last
 
 
-def _prompt(state: OpenState, tools: Toolbox, room: int, *, may_call: bool) -> Prompt:
+def _prompt(state: OpenState, tools: Toolbox, meter: Meter, room: int, *, may_call: bool) -> Prompt:
     about = {"language": state.language, "recent": state.facts if room else None, "order": state.order or state.focus}
     data = filled(about | state.talk)
     question = state.words if state.talk else without_cards(state.words)
     messages = [
-        *opening(instructions("open_question"), data | {"question": question}),
+        *opening(meter.prompts.text("open_question"), data | {"question": question}),
         *messages_of(state.rounds, room),
     ]
-    smaller = (lambda: _prompt(state, tools, 0, may_call=may_call)) if room else None
+    smaller = (lambda: _prompt(state, tools, meter, 0, may_call=may_call)) if room else None
     return Prompt(messages, tools.specs, may_call=may_call, smaller=smaller)
 
 

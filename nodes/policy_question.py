@@ -14,7 +14,11 @@ _SURE = 0.8
 
 
 def recall_answer(state: QuestionState, services: Services) -> Changes:
-    found = services.knowledge().recall(state.words, state.language) if services.models.has("answering") else None
+    found = (
+        services.knowledge().recall(state.words, state.language, state.prompts)
+        if services.models.has("answering")
+        else None
+    )
     outcome = found and Outcome(status="done", code="policy_answer", facts=found.facts)
     return {"outcome": outcome, "written": None, "usage": Usage(), "flags": ()}
 
@@ -33,7 +37,7 @@ def route_found(state: QuestionState) -> Literal["a good passage", "doubtful or 
 
 
 def write_answer(state: QuestionState, services: Services) -> Changes:
-    meter, question = services.meter(state.deadline), without_cards(state.words)
+    meter, question = services.meter(state.deadline, state.prompts), without_cards(state.words)
     written = from_passages.write_answer(
         question, state.language, state.nearest, services.tiers.relatedness, services.models, meter
     )
@@ -53,7 +57,7 @@ def cite_passage(state: QuestionState, services: Services) -> Changes:
         from aftercart.knowledge.cache import Remembered  # loaded with the knowledge, on first use
 
         answer, read = Remembered(facts, state.written is not None, state.routed), [it["text"] for it in state.nearest]
-        services.knowledge().remember(state.words, state.language, answer, based_on=read)
+        services.knowledge().remember(state.words, state.language, state.prompts, answer, based_on=read)
     return {"outcome": Outcome(status="done", code="policy_answer", facts=facts, usage=state.usage, flags=state.flags)}
 
 

@@ -44,7 +44,9 @@ def receive(state: RouterState, services: Services) -> Changes:
     if state.wake:
         # A conversation that was never recorded, such as one for an imported request, is its action's customer's.
         untold = services.ledger.untold(conversation) if head.last_turn is None else []
-        return changes | {"owner": head.customer or next((action.customer for action in untold), None), "work": Work()}
+        owner = head.customer or next((action.customer for action in untold), None)
+        language = head.language if head.last_at else services.profiles.get(owner).language
+        return changes | {"owner": owner, "work": Work(), "memory": memory.but(language=language)}
     context = get_runtime(RouterContext).context
     customer = (context.customer if context else None) or state.customer or None
     head.admit(customer)
@@ -58,7 +60,8 @@ def receive(state: RouterState, services: Services) -> Changes:
     work = work.but(
         reading=Reading(commands=() if ticket or problem else state.commands), deadline=services.models.deadline()
     )
-    if head.last_turn is None:
+    work = work.but(prompts=head.prompts if head.last_turn else services.rollout.assign(customer or conversation))
+    if head.last_at is None:
         changes["memory"] = memory.but(language=work.profile.language)
     if problem:
         notice = Note(code=f"message_{problem}", facts={"limit": MAX_MESSAGE})

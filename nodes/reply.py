@@ -5,13 +5,15 @@ from uuid import uuid4
 from langchain_core.messages import AIMessage
 
 from aftercart.domain.actions import Action
+from aftercart.nodes.audit import flags_of
+from aftercart.nodes.record import record
 from aftercart.nodes.second_thoughts import note_on
 from aftercart.nodes.services import Changes, Services, conversation_id
+from aftercart.nodes.widgets import buttons_for, cards_for
 from aftercart.state.outcomes import Note
 from aftercart.state.router import Job, RouterState, Work
-from aftercart.state.trace import steps_so_far
-from aftercart.state.turns import Turn
-from aftercart.store.conversations import Head, Message
+from aftercart.state.trace import current
+from aftercart.state.turns import Awaiting, Turn
 
 # After one of these the customer may believe that a waiting request was approved or called off.
 _SAYS_LITTLE = ("agree", "hesitate", "pause", "remark", "unclear", "out_of_scope", "not_offered", "nothing_to_decline")
@@ -31,28 +33,8 @@ def reply(state: RouterState, services: Services) -> Changes:
     held = services.tickets.holding(conversation) is not None
     notes = _notes(state, waiting, held=held)
     text = services.wording.say(memory.language, *notes)
-    asked = work.question and ("confirmation" if work.question.proposal else "answer")
-    turn = Turn(
-        text=text,
-        awaiting="staff" if held else asked or ("approval" if waiting else None),
-        intents=list(work.intents) or (["smalltalk" if work.readable else "unclear"] if work.text else []),
-        understood_by=work.reading.by,
-        confidence=round(work.reading.confidence, 4),
-        usage=work.usage,
-        flags=list(work.flags),
-        trace_id=uuid4().hex,
-        steps=steps_so_far(),
-    )
-    now = services.clock()
-    heard = [] if work.text is None else [Message(role="customer", text=work.text, at=now)]
-    services.conversations.record(
-        conversation,
-        Head(state.owner, turn.trace_id, memory.language, state.guest_of),
-        message_id=work.message_id,
-        said=[*heard, *[Message(role="agent", text=text, at=now)] * bool(text)],
-        document=turn.model_dump(mode="json"),
-        told=work.ended,
-    )
+    turn = _turn(text, notes, state, services, "staff" if held else "approval" if waiting else None)
+    record(turn, state, services)
     if state.owner and work.readable and memory.language != work.profile.language:
         services.profiles.update(state.owner, lambda _: {"language": memory.language})
     # After two lookups, "it" is neither and "both" is these.
@@ -64,7 +46,8 @@ def reply(state: RouterState, services: Services) -> Changes:
     answered = ""
     if services.models.has("understanding"):
         answered = text if len(shown_to_model) == len(notes) else services.wording.say(memory.language, *shown_to_model)
-    question = work.question
+    # While staff hold the conversation no question is put, so none may wait for a yes.
+    question, memory = (None, memory.but(agenda=())) if held else (work.question, memory)
     if question and question.proposal and work.text is not None:
         question = question.model_copy(
             update={"read_back": services.wording.say("en", Note(code="read_back", facts=work.asking[-1].facts))}
@@ -79,6 +62,33 @@ def reply(state: RouterState, services: Services) -> Changes:
         "memory": memory,
         "work": pause,
     }
+
+
+def _turn(text: str, notes: list[Note], state: RouterState, services: Services, with_staff: Awaiting | None) -> Turn:
+    work, language, trace_id, trace = state.work, state.memory.language, uuid4().hex, current()
+    question = None if with_staff == "staff" else work.question
+    cards = cards_for(notes, language, services)
+    prompts = work.prompts if work.text is not None else services.conversations.head(conversation_id()).prompts
+    turn = Turn(
+        text=text,
+        awaiting=("confirmation" if question.proposal else "answer") if question else with_staff,
+        intents=list(work.intents) or (["smalltalk" if work.readable else "unclear"] if work.text else []),
+        understood_by=work.reading.by,
+        confidence=round(work.reading.confidence, 4),
+        usage=work.usage,
+        flags=flags_of(state, trace.steps),
+        trace_id=trace_id,
+        results=work.results,
+        versions=services.versions.model_copy(update={"prompts": prompts}),
+        cards=cards,
+        caption=services.wording.say(language, *notes, beside_cards=True) if cards else None,
+        buttons=() if with_staff == "staff" else buttons_for(question, notes, trace_id, language, services),
+        steps=[*trace.steps],
+        ms=trace.ms,
+    )
+    # This node is still running, and its step is stored before it ends.
+    turn.steps[-1:] = [step.model_copy(update={"ms": round(turn.ms - step.at, 2)}) for step in turn.steps[-1:]]
+    return turn
 
 
 def _first_word_of_delay(state: RouterState, services: Services) -> bool:

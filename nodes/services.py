@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import TYPE_CHECKING, Any, Literal
 from uuid import uuid4
 
@@ -11,13 +11,17 @@ from langgraph.config import get_config
 from aftercart.connectors.senders import Sender
 from aftercart.errors import InvalidInput
 from aftercart.llm.models import Meter, Models
+from aftercart.llm.versions import Rollout
 from aftercart.policy.model import Policy
 from aftercart.replies.wording import Wording
 from aftercart.state.spending import Flag, Usage
+from aftercart.state.turns import Versions
 from aftercart.store.conversations import Conversations
+from aftercart.store.database import Database
 from aftercart.store.guests import Guests
 from aftercart.store.ledger import Ledger
 from aftercart.store.profiles import Profiles
+from aftercart.store.reviews import Reviews
 from aftercart.store.tickets import Tickets
 from aftercart.tools.runtime import ToolRuntime
 from aftercart.tools.write_path import WritePath
@@ -36,9 +40,11 @@ Needs = Literal["nobody", "order", "account"]
 class Services:
     tools: ToolRuntime
     writes: WritePath
+    database: Database
     ledger: Ledger
     conversations: Conversations
     tickets: Tickets
+    reviews: Reviews
     guests: Guests
     profiles: Profiles
     knowledge: Callable[[], "Knowledge"]
@@ -47,6 +53,8 @@ class Services:
     clock: Callable[[], datetime]
     tiers: Tiers
     models: Models
+    rollout: Rollout
+    versions: Versions
     wording: Wording
     capabilities: Mapping[str, bool]
     """Each capability's name, and whether it changes anything."""
@@ -54,10 +62,17 @@ class Services:
     plugins: Mapping[str, str]
     """Those from other packages, each with its description."""
 
-    def meter(self, deadline: float | None, usage: Usage = Usage(), flags: tuple[Flag, ...] = ()) -> Meter:  # noqa: B008
+    def meter(
+        self, deadline: float | None, prompts: str, usage: Usage | None = None, flags: tuple[Flag, ...] = ()
+    ) -> Meter:
         """A capability that is run by itself may have no deadline and no conversation."""
         thread = get_config().get("configurable", {}).get("thread_id") or uuid4()
-        return Meter(str(thread), deadline or self.models.deadline(), usage, flags)
+        return Meter(
+            str(thread), deadline or self.models.deadline(), usage or Usage(), flags, self.rollout.get(prompts)
+        )
+
+    def day_of(self, moment: datetime) -> date:
+        return moment.astimezone(self.policy.timezone).date()
 
 
 def conversation_id() -> str:

@@ -29,12 +29,12 @@ def understand_with_llm(state: RouterState, services: Services) -> Changes:
     """A question whose answer is cached needs no call. If the model gives nothing, the local reading stands."""
     work, memory, text = state.work, state.memory, state.work.text or ""
     language = work.reading.language or memory.language
-    if not memory.question and (known := services.knowledge().recall(text, language)) and known.routed:
+    if not memory.question and (known := services.knowledge().recall(text, language, work.prompts)) and known.routed:
         question = Start(intent="policy_question", slots=Slots(words=text))
         return {"work": work.but(reading=Reading(commands=(question,), language=work.reading.language))}
-    if not services.models.is_up("understanding"):
+    if not services.models.is_up("understanding", services.rollout.get(work.prompts)):
         return {"work": work.having_spent(Usage(), ("llm_failed",))}
-    context, meter = context_of(state, services), services.meter(work.deadline)
+    context, meter = context_of(state, services), services.meter(work.deadline, work.prompts)
     reading = services.tiers.read_with_llm(text, context, work.reading, meter)
     work = work.having_spent(meter.usage, meter.flags).but(reading=reading or work.reading, read_locally=not reading)
     return {"work": work}
@@ -49,7 +49,10 @@ def understand_again(state: RouterState, services: Services) -> Changes:
     text, work = without_claims(state.memory.unheard, state.memory.claims), state.work.but(read_again=False)
     kept = tuple(task for task in state.memory.agenda if not is_personal(task))
     afresh = state.memory.but(agenda=kept, question=None, items=(), unheard="")
-    context, meter = context_of(state.model_copy(update={"memory": afresh}), services), services.meter(work.deadline)
+    context, meter = (
+        context_of(state.model_copy(update={"memory": afresh}), services),
+        services.meter(work.deadline, work.prompts),
+    )
     local = services.tiers.read_locally(text, context)
     reading = services.tiers.read_with_llm(text, context, local, meter) if services.tiers.wants_llm(local) else local
     work = work.having_spent(meter.usage, meter.flags)

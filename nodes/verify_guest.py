@@ -114,7 +114,7 @@ def send_code(state: GuestState, services: Services) -> Changes:
         try:
             services.senders[channel].send(contacts[channel], subject, text)
         except NotSent as error:
-            log.warning("A guest's code was not sent. %s", error)
+            log.warning("A guest's code was not sent. %s", error, extra={"code": "code_not_sent"})
             continue
         until = services.clock() + timedelta(minutes=minutes)
         sent = {"code": digest(access.conversation, code), "code_until": until, "until": max(access.until, until)}

@@ -9,6 +9,7 @@ from aftercart.state.slots import Request, Slots
 
 MAX_COMMANDS = 12
 MAX_FALLBACKS = 5
+SMALL_TALK = ("greeting", "thanks", "goodbye", "help", "agree", "hesitate", "pause", "remark")
 
 RemarkKind = Literal[
     "greeting",

@@ -11,7 +11,7 @@ from aftercart.state.commands import Command, Identify, Reading
 from aftercart.state.memory import Memory, Question
 from aftercart.state.outcomes import Note, Outcome
 from aftercart.state.spending import Flag, Usage
-from aftercart.state.turns import Turn
+from aftercart.state.turns import Result, Turn
 from aftercart.store.profiles import Profile
 from aftercart.store.tickets import Reason
 
@@ -79,6 +79,8 @@ class Work(Value):
     read_again: bool = False
     """A guest has just been identified, and the LLM is to read their words beside their orders."""
     deadline: float | None = None
+    prompts: str = "builtin"
+    results: tuple[Result, ...] = ()
     usage: Usage = Usage()
     flags: tuple[Flag, ...] = ()
 

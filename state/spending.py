@@ -14,6 +14,9 @@ Flag = Literal[
     "off_topic",
     "repeated_tool",
     "loop_limit",
+    "low_confidence",
+    "loop",
+    "tool_failed",
 ]
 
 

@@ -61,6 +61,7 @@ class QuestionInput(WordSlots):
 
     language: str = "en"
     deadline: float | None = Field(default=None, description="When to stop waiting for a model, in Unix time.")
+    prompts: str = Field(default="builtin", description="The prompt version.")
     shareable: bool = Field(default=True, description="The answer may be cached.")
     routed: bool = Field(default=False, description="An LLM has read the whole message as this question.")
 

@@ -27,6 +27,18 @@ def test_every_code_in_the_source_has_a_template():
     assert len(codes) > 15 and codes <= set(catalogue("en")["say"])
 
 
+def test_a_macro_uses_only_those_before_it():
+    for language in ("en", "zh"):
+        macros = re.findall(r"macro (\w+)\((.*?)endmacro", catalogue(language)["macros"], re.DOTALL)
+        later = [
+            (name, other)
+            for n, (name, body) in enumerate(macros)
+            for other, _ in macros[n + 1 :]
+            if re.search(rf"\b{other}\(", body)
+        ]
+        assert len(macros) > 10 and later == []
+
+
 def test_a_translation_needs_no_fact_that_the_english_does_not():
     environment = Environment()
     environment.filters |= dict.fromkeys(("money", "day", "time", "joined", "postal"), str)

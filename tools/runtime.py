@@ -2,9 +2,10 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from itertools import count
 from typing import Any
 
 from pydantic import ValidationError
@@ -41,15 +42,15 @@ class ToolRuntime:
             reraise=True,
         )
         scope = Scope(customer, self._shop, self._policy, self._clock())
-        result: Out = retrying(self._attempt, tool, scope, checked)
+        result: Out = retrying(self._attempt, tool, scope, checked, count(1))
         return result
 
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
 
-    def _attempt(self, tool: Tool[In, Out], scope: Scope, arguments: In) -> Out:
+    def _attempt(self, tool: Tool[In, Out], scope: Scope, arguments: In, attempts: Iterator[int]) -> Out:
         breaker = self._breakers[tool.name]
-        with timed("tools", tool.name) as step:
+        with timed("tools", tool.name, next(attempts)) as step:
             if not breaker.allows():
                 step.result = "circuit_open"
                 raise ToolError("circuit_open", f"{tool.name} has been failing and is resting.")
@@ -75,5 +76,5 @@ class ToolRuntime:
         except ShopRefused as error:
             raise ToolError("refused", str(error)) from error
         except Exception as error:
-            log.exception("Tool %s failed", tool.name)
+            log.exception("Tool %s failed", tool.name, extra={"code": "tool_internal"})
             raise ToolError("internal", f"{tool.name} failed.") from error

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+from aftercart.connectors.shop import ShopRefused
 from aftercart.domain.changes import Custom
 from aftercart.domain.terms import Receipt, Refusal, Terms
 from aftercart.domain.values import Value
@@ -37,6 +38,7 @@ class Verdict(Value):
 class SystemTools:
     name: str
     system: System
+    read_only: bool = False
 
     @property
     def terms(self) -> Tool[Asked, Verdict]:
@@ -48,6 +50,8 @@ class SystemTools:
     @property
     def apply(self) -> Tool[Apply, Sent]:
         def run(_: Scope, arguments: Apply) -> Sent:
+            if self.read_only:
+                raise ShopRefused("A scratch copy changes nothing outside itself.")
             self.system.apply(arguments.key, arguments.terms)
             return Sent()
 

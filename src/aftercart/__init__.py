@@ -8,6 +8,7 @@ from aftercart.errors import (
     Busy,
     InvalidInput,
     NotFound,
+    OutOfDate,
     UnknownApproval,
     WrongCustomer,
 )
@@ -22,6 +23,7 @@ __all__ = [
     "Busy",
     "InvalidInput",
     "NotFound",
+    "OutOfDate",
     "UnknownApproval",
     "WrongCustomer",
 ]

@@ -1,12 +1,13 @@
 """The public face of aftercart."""
 
 import json
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal, Self
+from typing import Any, Literal, Protocol, Self
 
 from langchain_core.messages import HumanMessage
 from langchain_core.runnables import RunnableConfig
@@ -20,22 +21,32 @@ from aftercart.desk.tickets import FullTicket
 from aftercart.domain.actions import Action
 from aftercart.domain.snapshot import Snapshot
 from aftercart.errors import AlreadyDecided, InvalidInput, UnknownApproval
-from aftercart.files import read_json, validate
+from aftercart.files import check_ids, read_json, validate
 from aftercart.graphs import router
 from aftercart.home import Clock, Home, system_clock
+from aftercart.learning.prompts import PromptDesk
+from aftercart.learning.report import Report, report
+from aftercart.learning.reviews import ReviewDesk
 from aftercart.nodes.card_numbers import screened
 from aftercart.nodes.commit import approval_of
 from aftercart.nodes.receive import MAX_MESSAGE
+from aftercart.nodes.widgets import button_in
 from aftercart.state.approvals import Approval, Decision, OpenRequest
 from aftercart.state.commands import Command as Meaning
 from aftercart.state.commands import Reading
-from aftercart.state.trace import recording
+from aftercart.state.trace import Step, recording
 from aftercart.state.turns import Turn
-from aftercart.store.conversations import Message
+from aftercart.store.conversations import Head, Message
 from aftercart.store.tickets import Ticket
 from aftercart.tools.as_langchain import read_tools
 
-MAX_ID = 200
+
+class Watcher(Protocol):
+    """Hears of each turn that this process runs, on the turn's own thread."""
+
+    def step_began(self, conversation: str, step: Step) -> None: ...
+
+    def turn_ended(self, conversation: str, turn: Turn) -> None: ...
 
 
 class Agent:
@@ -48,6 +59,8 @@ class Agent:
             home.services, home.capabilities, home.checkpoints
         )
         """The router, for LangGraph's own API. Its thread id is the conversation's."""
+        self.reviews, self.prompts = ReviewDesk(home), PromptDesk(home)
+        self.watcher: Watcher | None = None
 
     @classmethod
     def open(cls, home: str | PathLike[str], *, clock: Clock = system_clock) -> Self:
@@ -78,16 +91,25 @@ class Agent:
 
         `commands` say what the message means, as a button would, so that it is recorded and not read.
         """
-        meant = validate(Reading, {"commands": commands}, "The commands").model_dump(mode="json")["commands"]
-        _check_ids(conversation=conversation, **_given(customer=customer, message_id=message_id))
-        # The graph takes card numbers out too, but a callback or a tracing service sees its input first.
-        message = HumanMessage(screened(_as_text(text), customer, self._services))
-        with self.home.locks.hold("conversation", conversation):
-            # The graph checks this too, but only after the message has gone into the checkpoint.
-            self._services.conversations.head(conversation).admit(customer)
-            given = {"messages": [message], "customer": customer, "message_id": message_id, "wake": False}
-            given["commands"] = meant
-            return Turn.model_validate(self._run(conversation, given)["turn"])
+        meant = validate(Reading, {"commands": commands}, "The commands").commands
+        check_ids(conversation=conversation, **_given(customer=customer, message_id=message_id))
+        with self._admitted(conversation, customer):
+            return self._answer(text, meant, conversation, customer, message_id)
+
+    def press(
+        self, button: str, *, conversation: str, customer: str | None = None, message_id: str | None = None
+    ) -> Turn:
+        """Answer a press on one of the latest reply's buttons, or on "staff", which asks for a person at any time."""
+        check_ids(button=button, conversation=conversation, **_given(customer=customer, message_id=message_id))
+        with self._admitted(conversation, customer) as head:
+            if message_id and (answer := self._services.conversations.answer_to(conversation, message_id)):
+                return Turn.model_validate(answer)
+            pressed = button_in(head, button, self._services)
+            return self._answer(pressed.label, [pressed.command], conversation, customer, message_id)
+
+    def rate(self, trace_id: str, *, helpful: bool) -> None:
+        """Record what the customer thought of a reply. An unhelpful one is queued for review."""
+        self.reviews.rate(trace_id, helpful=helpful)
 
     def approvals(self) -> list[Approval]:
         """The open ones, oldest first."""
@@ -128,14 +150,15 @@ class Agent:
 
     def settle(self, action_id: str, *, made: bool, by: str) -> None:
         """Record whether an unknown write was in fact made, and tell the customer."""
-        _check_ids(by=by)
+        check_ids(by=by)
         if not self._services.writes.settle(self._action(action_id), made=made, by=by):
-            raise AlreadyDecided(f"The result of {action_id} is not unknown.")
+            by = f" It was last decided by {who}." if (who := self._action(action_id).decided_by) else ""
+            raise AlreadyDecided(f"The result of {action_id} is not unknown.{by}")
         self.catch_up()
 
-    def open_requests(self) -> list[OpenRequest]:
-        """The returns, exchanges and intercepts whose goods have not come back yet."""
-        return goods.awaited(self.home)
+    def open_requests(self, *, mentioning: str = "", limit: int | None = None, offset: int = 0) -> list[OpenRequest]:
+        """The returns, exchanges and intercepts whose goods have not come back yet. `limit` counts orders."""
+        return goods.awaited(self.home, mentioning, limit, offset)
 
     def mark_received(
         self, reference: str, *, by: str, note: str | None = None, amount: int | None = None
@@ -156,24 +179,29 @@ class Agent:
         """Open or closed, with the conversation's transcript and the trace of each turn."""
         return tickets.in_full(self._services, ticket_id)
 
+    def take_over(self, conversation: str, *, by: str) -> Ticket:
+        """Take the conversation's ticket, opening one if need be. The agent keeps out until it is handed back."""
+        check_ids(conversation=conversation, by=by)
+        return tickets.take_over(self.home, conversation, by)
+
     def reply(self, ticket_id: str, text: str, *, by: str) -> None:
         """Write to the customer as staff."""
-        _check_ids(by=by)
+        check_ids(by=by)
         tickets.reply(self.home, ticket_id, text, by)
 
     def hand_back(self, ticket_id: str, *, by: str) -> None:
         """Close the ticket, so that the agent answers again."""
-        _check_ids(by=by)
+        check_ids(by=by)
         tickets.hand_back(self.home, ticket_id, by)
 
     def export_customer(self, customer: str) -> dict[str, Any]:
         """Everything that is held on a customer, as JSON."""
-        _check_ids(customer=customer)
+        check_ids(customer=customer)
         return privacy.export(self.home, customer)
 
     def erase_customer(self, customer: str, *, force: bool = False) -> privacy.Erased:
         """Delete all of that for good. Refused while a request of theirs is open, unless forced."""
-        _check_ids(customer=customer)
+        check_ids(customer=customer)
         return privacy.erase(self.home, customer, force=force)
 
     def catch_up(self) -> None:
@@ -181,6 +209,14 @@ class Agent:
         for conversation in self._services.ledger.conversations_behind(self._services.clock()):
             with self.home.locks.hold("conversation", conversation):
                 self._wake(conversation)
+
+    def forget_old(self) -> int:
+        """Delete the conversations that are past `retention_days`, and return how many."""
+        return sum(1 for _ in privacy.forget_old(self.home))
+
+    def report(self, days: int = 30) -> Report:
+        """The figures of the last `days` days, today included."""
+        return report(self._services, days)
 
     def transcript(self, conversation: str) -> list[Message]:
         return self._services.conversations.transcript(conversation)
@@ -191,7 +227,7 @@ class Agent:
 
     def tools(self, customer: str) -> list[BaseTool]:
         """The read-only tools as LangChain tools, bound to one customer."""
-        _check_ids(customer=customer)
+        check_ids(customer=customer)
         return read_tools(self._services.tools, customer)
 
     def import_orders(self, snapshot: str | PathLike[str] | Mapping[str, Any]) -> int:
@@ -217,6 +253,22 @@ class Agent:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @contextmanager
+    def _admitted(self, conversation: str, customer: str | None) -> Iterator[Head]:
+        with self.home.locks.hold("conversation", conversation):
+            # The graph checks this too, but only after the message has gone into the checkpoint.
+            (head := self._services.conversations.head(conversation)).admit(customer)
+            yield head
+
+    def _answer(
+        self, text: object, meant: Sequence[Meaning], conversation: str, customer: str | None, message_id: str | None
+    ) -> Turn:
+        # The graph takes card numbers out too, but a callback or a tracing service sees its input first.
+        message = HumanMessage(screened(_as_text(text), customer, self._services))
+        given = {"messages": [message], "customer": customer, "message_id": message_id, "wake": False}
+        commands = [command.model_dump(mode="json") for command in meant]
+        return Turn.model_validate(self._run(conversation, given | {"commands": commands})["turn"])
+
     def _action(self, action_id: str) -> Action:
         if (action := self._services.ledger.get(action_id)) is None:
             raise UnknownApproval(f"There is no approval {action_id}.")
@@ -237,9 +289,13 @@ class Agent:
         return Turn.model_validate(turn) if turn else None
 
     def _run(self, conversation: str, given: dict[str, Any] | Command[Any]) -> dict[str, Any]:
-        with recording():
+        watcher = self.watcher
+        with recording(partial(watcher.step_began, conversation) if watcher else None) as record:
             result: dict[str, Any] = self.graph.invoke(given, _config(conversation), durability="exit")
         self.home.checkpoints.forget_history(conversation)
+        if watcher:
+            for turn in record.turns:
+                watcher.turn_ended(conversation, turn)
         return result
 
 
@@ -249,12 +305,6 @@ def _config(conversation: str) -> RunnableConfig:
 
 def _given(**ids: str | None) -> dict[str, str]:
     return {name: value for name, value in ids.items() if value is not None}
-
-
-def _check_ids(**ids: object) -> None:
-    for name, value in ids.items():
-        if not (isinstance(value, str) and value.strip() and len(value) <= MAX_ID and value.isprintable()):
-            raise InvalidInput(f"{name} must be printable text of 1 to {MAX_ID} characters.")
 
 
 def _as_text(text: object) -> str:

@@ -18,11 +18,15 @@ class UnknownApproval(AftercartError, LookupError):
 
 
 class NotFound(AftercartError, LookupError):
-    """No ticket, request or customer has this id."""
+    """No ticket, request, conversation, trace or customer has this id."""
 
 
 class WrongCustomer(AftercartError, PermissionError):
     """The conversation belongs to somebody else."""
+
+
+class OutOfDate(AftercartError):
+    """The button came with an earlier reply. Nothing was changed."""
 
 
 class Busy(AftercartError, TimeoutError):

@@ -13,6 +13,7 @@ from aftercart.errors import InvalidInput
 M = TypeVar("M", bound=BaseModel)
 
 MAX_FILE_BYTES = 256 * 2**20
+MAX_ID = 200
 _PROBLEMS_SHOWN = 10
 
 
@@ -35,9 +36,16 @@ def read_json_lines(path: Path) -> Iterator[tuple[int, Any]]:
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(_read(path).decode("utf-8-sig"))
+        return tomllib.loads(read_text(path))
     except (ValueError, RecursionError) as error:
         raise _unreadable(path, "TOML", error) from error
+
+
+def read_text(path: Path) -> str:
+    try:
+        return _read(path).decode("utf-8-sig")
+    except ValueError as error:
+        raise _unreadable(path, "text", error) from error
 
 
 def validate(model: type[M], data: Any, source: object, context: dict[str, Any] | None = None) -> M:
@@ -45,6 +53,12 @@ def validate(model: type[M], data: Any, source: object, context: dict[str, Any] 
         return model.model_validate(data, context=context)
     except ValidationError as error:
         raise InvalidInput(explain(error, source)) from error
+
+
+def check_ids(**ids: object) -> None:
+    for name, value in ids.items():
+        if not (isinstance(value, str) and value.strip() and len(value) <= MAX_ID and value.isprintable()):
+            raise InvalidInput(f"{name} must be printable text of 1 to {MAX_ID} characters.")
 
 
 def explain(error: ValidationError, source: object) -> str:

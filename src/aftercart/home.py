@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from functools import cache
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,17 +20,22 @@ from aftercart.files import read_toml, validate
 from aftercart.graphs.registry import CAPABILITIES, load_plugins
 from aftercart.llm.budget import Budget
 from aftercart.llm.models import Models
+from aftercart.llm.versions import Rollout
 from aftercart.nodes.services import Services
 from aftercart.policy.model import Policy
 from aftercart.replies.wording import Wording
 from aftercart.settings import Settings, load_secrets, load_settings
+from aftercart.state.turns import Versions
+from aftercart.store import outbox
 from aftercart.store.checkpoints import Checkpoints
 from aftercart.store.conversations import Conversations
-from aftercart.store.database import Database
+from aftercart.store.database import Database, digest
 from aftercart.store.guests import Guests
 from aftercart.store.ledger import Ledger
 from aftercart.store.locks import Locks
 from aftercart.store.profiles import Profiles
+from aftercart.store.prompt_versions import PromptVersions
+from aftercart.store.reviews import Reviews
 from aftercart.store.tickets import Tickets
 from aftercart.tools.records import Records
 from aftercart.tools.runtime import ToolRuntime
@@ -51,13 +57,26 @@ def system_clock() -> datetime:
 
 
 class Home:
-    def __init__(self, path: Path, clock: Clock = system_clock, connect: Callable[[Shop], Shop] | None = None) -> None:
-        """`connect` is given the embedded shop and returns the one to use."""
+    def __init__(
+        self,
+        path: Path,
+        clock: Clock = system_clock,
+        connect: Callable[[Shop], Shop] | None = None,
+        scratch: Settings | None = None,
+    ) -> None:
+        """`connect` is given the embedded shop and returns the one to use.
+
+        A `scratch` home runs on those settings, and changes nothing in a plug-in's system, which has no copy.
+        """
         self.path = path
         plugins = load_plugins()
         packages = tuple(sorted({plugin.package for plugin in plugins.values()}))
         self.capabilities = CAPABILITIES | {name: plugin.capability for name, plugin in plugins.items()}
-        systems = {name: SystemTools(name, plugin.system) for name, plugin in plugins.items() if plugin.system}
+        systems = {
+            name: SystemTools(name, plugin.system, read_only=bool(scratch))
+            for name, plugin in plugins.items()
+            if plugin.system
+        }
         with ExitStack() as opened:
             _make_private(path)
             self.locks = Locks(path / "locks")
@@ -66,12 +85,15 @@ class Home:
                     if not (path / name).exists():
                         (path / name).write_bytes((files(package) / name).read_bytes())
                 policy = validate(Policy, read_toml(path / "policy.toml"), path / "policy.toml")
-                settings = load_settings(path / "aftercart.toml")
+                self.settings = settings = scratch or load_settings(path / "aftercart.toml")
                 code_senders = senders(settings, load_secrets(settings))
                 self.database = Database(path / DATABASE)
                 opened.callback(self.database.close)
                 self.checkpoints = Checkpoints(path / "checkpoints.sqlite")
                 opened.callback(self.checkpoints.close)
+            if settings.webhook_url:
+                self.database.set_flag(outbox.WANTED)
+            reviews = Reviews(self.database, settings.review_repeats)
             budget = Budget(self.database, settings, lambda: clock().astimezone(policy.timezone).date())
             models = Models(settings, budget)
             opened.callback(models.close)
@@ -82,17 +104,21 @@ class Home:
             self.services = Services(
                 tools=tools,
                 writes=WritePath(Records(tools, policy, shop.deduplicates, systems), ledger, self.locks, policy, clock),
+                database=self.database,
                 ledger=ledger,
                 conversations=Conversations(self.database),
                 tickets=Tickets(self.database),
+                reviews=reviews,
                 guests=Guests(self.database),
                 profiles=Profiles(self.database),
                 knowledge=_on_first_use(path / "knowledge", policy, settings),
                 senders=code_senders,
                 policy=policy,
                 clock=clock,
-                tiers=Tiers(settings, models, packages),
+                tiers=Tiers(settings, models, reviews, packages),
                 models=models,
+                rollout=Rollout(PromptVersions(self.database)),
+                versions=Versions(policy=digest(policy.model_dump_json())[:8], aftercart=version("aftercart")),
                 wording=Wording(policy.timezone, clock, packages),
                 capabilities={name: capability.changes for name, capability in self.capabilities.items()},
                 needs={name: capability.needs for name, capability in self.capabilities.items()},

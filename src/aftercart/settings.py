@@ -7,20 +7,48 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from platformdirs import user_cache_path
-from pydantic import BeforeValidator, Field, HttpUrl, JsonValue, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    HttpUrl,
+    IPvAnyNetwork,
+    JsonValue,
+    SecretStr,
+    ValidationError,
+    create_model,
+)
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from aftercart.domain.values import Value
 from aftercart.errors import InvalidInput
-from aftercart.files import explain, read_toml
+from aftercart.files import explain, read_toml, validate
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+SHORTEST_SECRET = 32
 
 
 Provider = Annotated[
     Literal["openai", "deepseek", "qwen", "vllm", "ollama", "llamacpp", "other"],
     BeforeValidator(lambda name: str(name).lower().replace(".", "")),  # vLLM, llama.cpp
 ]
+
+
+def _origin(given: str) -> str:
+    """As a browser writes it."""
+    url = HttpUrl(given)
+    if (
+        url.path != "/"
+        or url.query
+        or url.fragment
+        or url.username
+        or not re.fullmatch(r"[\w.:\[\]-]+", url.host or "")
+    ):
+        raise ValueError("give a scheme and a host alone, such as https://shop.example")
+    return str(url).removesuffix("/")
+
+
+Origin = Annotated[str, AfterValidator(_origin)]
 
 
 class Price(Value):
@@ -60,6 +88,15 @@ class Settings(BaseSettings):
     smtp_user: str | None = None
     smtp_from: str | None = None
     sms_webhook_url: HttpUrl | None = None
+    public_url: Origin | None = None
+    allowed_origins: tuple[Origin, ...] = ()
+    trusted_proxies: tuple[IPvAnyNetwork, ...] = ()
+    messages_per_minute: int = Field(default=60, gt=0)
+    requests_per_minute: int = Field(default=1200, gt=0)
+    webhook_url: HttpUrl | None = None
+    retention_days: int | None = Field(default=None, gt=0, le=36500)
+    review_repeats: int = Field(default=5, gt=1)
+    otlp_url: HttpUrl | None = None
 
     @classmethod
     def settings_customise_sources(  # type: ignore[override]
@@ -89,9 +126,12 @@ class Secrets(BaseSettings):
     fallback_api_key: SecretStr | None = None
     smtp_password: SecretStr | None = None
     sms_webhook_secret: SecretStr | None = None
+    customer_secret: SecretStr | None = None
+    webhook_secret: SecretStr | None = None
+    metrics_token: SecretStr | None = None
 
 
-def load_secrets(settings: Settings) -> Secrets:
+def load_secrets(settings: Settings, *, serving: bool = False) -> Secrets:
     """A sender that is half set up stops the agent from opening, instead of failing in front of a guest."""
     secrets = Secrets()
     needs = {
@@ -100,7 +140,15 @@ def load_secrets(settings: Settings) -> Secrets:
         "sms_webhook_url is set, so set AFTERCART_SMS_WEBHOOK_SECRET too.": (
             settings.sms_webhook_url and not secrets.sms_webhook_secret
         ),
+        "webhook_url is set, so set AFTERCART_WEBHOOK_SECRET too.": serving
+        and settings.webhook_url
+        and not secrets.webhook_secret,
     }
+    for name in ("customer_secret", "webhook_secret", "metrics_token"):
+        weak = serving and (secret := getattr(secrets, name)) and len(secret) < SHORTEST_SECRET
+        needs[f"AFTERCART_{name.upper()} needs {SHORTEST_SECRET} characters or more: try `openssl rand -hex 32`."] = (
+            weak
+        )
     if unmet := [message for message, holds in needs.items() if holds]:
         raise InvalidInput(" ".join(unmet))
     return secrets
@@ -116,6 +164,13 @@ def load_settings(path: Path) -> Settings:
         raise InvalidInput(explain(error, f"{path} (or an AFTERCART_ variable)")) from error
     except SettingsError as error:
         raise InvalidInput(f"A table in an AFTERCART_ variable must be JSON: {error}") from error
+
+
+def overridden(settings: Settings, path: Path) -> Settings:
+    """Here the file wins over the environment, or two configurations that are compared might be the same."""
+    fields: dict[str, Any] = {name: (about.annotation, about) for name, about in Settings.model_fields.items()}
+    given = validate(create_model("Settings", __base__=Value, **fields), read_toml(path), path)
+    return settings.model_copy(update={name: getattr(given, name) for name in given.model_fields_set})
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from pydantic import BaseModel
 
 from aftercart.answering.checks import objection, plain
 from aftercart.answering.evidence import Evidence
-from aftercart.answering.phrases import instructions
 from aftercart.answering.vetting import Relatedness, passes_review
 from aftercart.llm.models import Meter, Models
 from aftercart.llm.wire import Prompt, opening
@@ -27,7 +26,7 @@ def write_answer(
         numbered = {number: passage["text"] for number, passage in enumerate(passages[:shown], 1)}
         data = {"passages": numbered, "language": language, "question": question}
         smaller = (lambda: prompt(1)) if shown > 1 else None
-        return Prompt(opening(instructions("policy_question"), data), max_tokens=400, smaller=smaller)
+        return Prompt(opening(meter.prompts.text("policy_question"), data), max_tokens=400, smaller=smaller)
 
     written = models.ask(
         "answering", prompt(len(passages)), lambda said: _Written.model_validate(said.as_json()), meter

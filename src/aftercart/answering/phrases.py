@@ -23,8 +23,3 @@ def phrases(name: str) -> str:
 
 def either(patterns: list[str]) -> str:
     return f"(?:{'|'.join(patterns)})"
-
-
-@cache
-def instructions(name: str) -> str:
-    return (files(__package__) / "prompts" / f"{name}.md").read_text(encoding="utf-8")

@@ -5,7 +5,6 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from aftercart.answering.phrases import instructions
 from aftercart.llm.models import Meter, Models
 from aftercart.llm.wire import Prompt, opening
 
@@ -23,7 +22,7 @@ def passes_review(question: str, text: str, data: Any, related: Relatedness, mod
     """A reply that strays is flagged. Only a judge, if one is set, can also hold it back."""
     verdict = None
     if models.has("judging"):
-        messages = opening(instructions("judge"), {"data": data, "question": question, "reply": text})
+        messages = opening(meter.prompts.text("judge"), {"data": data, "question": question, "reply": text})
         verdict = models.ask(
             "judging", Prompt(messages, max_tokens=60), lambda said: _Verdict.model_validate(said.as_json()), meter
         )

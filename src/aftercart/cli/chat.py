@@ -13,28 +13,11 @@ from rich.text import Text
 
 from aftercart.agent import Agent
 from aftercart.cli.common import DEFAULT_HOME, staff_name
+from aftercart.demo.shop import THINGS_TO_TRY
 from aftercart.errors import AftercartError
 from aftercart.home import DATABASE, Home
 from aftercart.state.turns import Turn
 
-_TRY = {
-    "maya": [
-        "where are my bookshelf and rug?",
-        "cancel the turntable",
-        "I'd like to return two wine glasses",
-        "swap the sweater for a medium",
-        "how long does shipping take?",
-        "send 5108 to 90 Harbor Road, Duluth, MN 55802",
-    ],
-    "tom": ["show my orders", "I want to send the turntable back", "cancel the keyboard order"],
-    "xiaoyu": [
-        "我的台灯到哪了",
-        "扫地机器人不想要了",
-        "羽绒服换成L码",
-        "运费怎么算",
-        "电饭煲那单改寄到重庆市渝中区中山路20号",
-    ],
-}
 _DEMO_HELP = (
     "/customer maya|tom|xiaoyu|guest to switch, /quit to leave.\n"
     "As staff: /approve or /reject [note], /received for a return's goods, /reply TEXT and /handback for a ticket."
@@ -74,7 +57,7 @@ class Chat:
             # With real orders the typist may be relaying a customer, so nothing typed here acts as staff.
             if self._demo and word in _AS_STAFF:
                 self._act_as_staff(word, rest)
-            elif self._demo and word == "/customer" and rest in (*_TRY, "guest"):
+            elif self._demo and word == "/customer" and rest in (*THINGS_TO_TRY, "guest"):
                 self._customer, self._fixed_conversation = None if rest == "guest" else rest, None
                 self._welcome()
             elif self._demo and word in ("/customer", "/help"):
@@ -101,7 +84,7 @@ class Chat:
             f"{shop} in {self._agent.home.path}. You are {self._customer or 'a guest; use --customer ID to sign in'}."
         )
         if self._demo:
-            self._hint("".join(f"  Try: {line}\n" for line in _TRY.get(self._customer or "", [])) + _DEMO_HELP)
+            self._hint("".join(f"  Try: {line}\n" for line in THINGS_TO_TRY.get(self._customer or "", [])) + _DEMO_HELP)
         earlier = self._agent.transcript(self._conversation)
         self._shown = len(earlier)
         if earlier:

@@ -2,7 +2,7 @@
 
 import getpass
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -62,6 +62,13 @@ def print_json(value: Any) -> None:
     from pydantic_core import to_jsonable_python
 
     print(json.dumps(to_jsonable_python(value), ensure_ascii=False, indent=1))
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]], *, numbers: bool) -> None:
+    widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
+    for row in (headings, *rows):
+        cells = (f"{cell:{'>' if numbers and n else '<'}{widths[n]}}" for n, cell in enumerate(row))
+        print("  ".join(cells).rstrip())
 
 
 def print_told(turn: "Turn | None") -> None:

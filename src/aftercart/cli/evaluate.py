@@ -1,23 +1,33 @@
-"""`aftercart eval`: outside yardsticks."""
+"""`aftercart eval`: a shop's own scenarios, and outside yardsticks."""
 
 import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
+from aftercart.cli import scenarios
 from aftercart.errors import InvalidInput
 
 if TYPE_CHECKING:
     from aftercart.evaluation.tau2.shop import RetailShop
 
-app = typer.Typer(help="Measure the agent against an outside yardstick.", no_args_is_help=True)
+
+class _FilesFirst(TyperGroup):
+    """`aftercart eval FILE` is short for `aftercart eval run FILE`."""
+
+    def parse_args(self, context: Any, args: list[str]) -> list[str]:
+        return super().parse_args(
+            context, ["run", *args] if args and args[0] not in (*self.commands, "--help") else args
+        )
 
 
-@app.callback()
-def _group() -> None:
-    """Keeps `tau2` a subcommand while it is the only one."""
+app = typer.Typer(
+    cls=_FilesFirst, help="Play scenarios on scratch copies: aftercart eval FILE.yaml", no_args_is_help=True
+)
+app.command("run")(scenarios.run)
 
 
 @app.command()

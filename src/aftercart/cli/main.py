@@ -8,7 +8,7 @@ from typing import Annotated, cast
 
 import typer
 
-from aftercart.cli import approvals, evaluate, returns, tickets
+from aftercart.cli import approvals, audit, evaluate, prompts, returns, reviews, staff, tickets
 from aftercart.cli import customer as customer_commands
 from aftercart.cli.common import DEFAULT_HOME, DemoOption, HomeOption, open_agent, print_json
 from aftercart.errors import AftercartError, InvalidInput
@@ -23,7 +23,12 @@ app.add_typer(approvals.app, name="approvals")
 app.add_typer(returns.app, name="returns")
 app.add_typer(tickets.app, name="tickets")
 app.add_typer(customer_commands.app, name="customer")
+app.add_typer(staff.app, name="staff")
+app.add_typer(reviews.app, name="reviews")
+app.add_typer(prompts.app, name="prompts")
 app.add_typer(evaluate.app, name="eval")
+app.command()(audit.trace)
+app.command()(audit.report)
 
 
 @app.command()
@@ -68,12 +73,17 @@ def export(demo: DemoOption = False, home: HomeOption = DEFAULT_HOME) -> None:
 
 
 @app.command()
-def trace(trace_id: str, demo: DemoOption = False, home: HomeOption = DEFAULT_HOME) -> None:
-    """Print one turn: its reply, its steps and their times."""
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
+    host: Annotated[str, typer.Option(help="0.0.0.0 opens it to other machines.")] = "127.0.0.1",
+    demo: DemoOption = False,
+    home: HomeOption = DEFAULT_HOME,
+) -> None:
+    """Run the HTTP API, the customer chat and the staff console."""
+    from aftercart.server import run
+
     with open_agent(home, demo) as agent:
-        if (turn := agent.trace(trace_id)) is None:
-            raise InvalidInput(f"There is no trace {trace_id}.")
-    print(turn.model_dump_json(indent=1))
+        run.serve(agent, host, port)
 
 
 @app.command()

@@ -115,11 +115,11 @@ class EmbeddedShop:
         tables = (shop_orders, shop_customers, shop_products)
         return not any(self._database.rows(sa.select(table.c.id).limit(1)) for table in tables)
 
-    def awaiting_goods(self, mentioning: str = "") -> list[Order]:
+    def awaiting_goods(self, mentioning: str = "", limit: int | None = None, offset: int = 0) -> list[Order]:
         """`mentioning` spares reading the orders that cannot hold a given reference."""
         holds = shop_orders.c.document.icontains(json.dumps(mentioning, ensure_ascii=False)[1:-1], autoescape=True)
         query = sa.select(shop_orders.c.document).where(shop_orders.c.awaits_goods == sa.true(), holds)
-        query = query.order_by(shop_orders.c.placed_at)
+        query = query.order_by(shop_orders.c.placed_at).limit(limit).offset(offset)
         return [Order.model_validate_json(row.document) for row in self._database.rows(query)]
 
     def documents(self) -> dict[str, list[str]]:

@@ -12,6 +12,8 @@ from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from typing import Protocol
 
+from pydantic import SecretStr
+
 from aftercart.errors import AftercartError
 from aftercart.settings import Secrets, Settings
 
@@ -60,22 +62,22 @@ class SmsWebhook:
     secrets: Secrets
 
     def send(self, to: str, subject: str, text: str) -> None:
-        import httpx  # not needed by a shop that sends no text messages
-
         assert self.secrets.sms_webhook_secret is not None, "checked when the settings are loaded"
-        body, now = json.dumps({"to": to, "text": text}).encode(), str(int(time.time()))
-        key = self.secrets.sms_webhook_secret.get_secret_value().encode()
-        headers = {
-            "Content-Type": "application/json",
-            "Aftercart-Timestamp": now,
-            "Aftercart-Signature": hmac.new(key, f"{now}.".encode() + body, hashlib.sha256).hexdigest(),
-        }
-        try:
-            answer = httpx.post(self.url, content=body, headers=headers, timeout=TIMEOUT_SECONDS)
-        except httpx.HTTPError as error:
-            raise NotSent(f"The SMS webhook could not be reached ({type(error).__name__}).") from error
-        if not answer.is_success:
-            raise NotSent(f"The SMS webhook answered HTTP {answer.status_code}.")
+        post_signed("SMS webhook", self.url, self.secrets.sms_webhook_secret, json.dumps({"to": to, "text": text}))
+
+
+def post_signed(name: str, url: str, secret: SecretStr, body: str) -> None:
+    import httpx  # not needed by a shop that has no webhook
+
+    now = str(int(time.time()))
+    signature = hmac.new(secret.get_secret_value().encode(), f"{now}.{body}".encode(), hashlib.sha256).hexdigest()
+    headers = {"Content-Type": "application/json", "Aftercart-Timestamp": now, "Aftercart-Signature": signature}
+    try:
+        with httpx.stream("POST", url, content=body, headers=headers, timeout=TIMEOUT_SECONDS) as answer:
+            if not answer.is_success:
+                raise NotSent(f"The {name} answered HTTP {answer.status_code}.")
+    except httpx.HTTPError as error:
+        raise NotSent(f"The {name} could not be reached ({type(error).__name__}).") from error
 
 
 def senders(settings: Settings, secrets: Secrets) -> Mapping[str, Sender]:

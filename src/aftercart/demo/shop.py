@@ -8,6 +8,25 @@ from pathlib import Path
 
 from aftercart.domain.snapshot import Snapshot
 
+THINGS_TO_TRY = {
+    "maya": [
+        "where are my bookshelf and rug?",
+        "cancel the turntable",
+        "I'd like to return two wine glasses",
+        "swap the sweater for a medium",
+        "how long does shipping take?",
+        "send 5108 to 90 Harbor Road, Duluth, MN 55802",
+    ],
+    "tom": ["show my orders", "I want to send the turntable back", "cancel the keyboard order"],
+    "xiaoyu": [
+        "我的台灯到哪了",
+        "扫地机器人不想要了",
+        "羽绒服换成L码",
+        "运费怎么算",
+        "电饭煲那单改寄到重庆市渝中区中山路20号",
+    ],
+}
+
 
 def demo_snapshot(now: datetime) -> Snapshot:
     def moment(found: re.Match[str]) -> str:

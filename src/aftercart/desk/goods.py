@@ -14,8 +14,8 @@ from aftercart.state.outcomes import Note
 _CAPABILITIES = {"return": "return_items", "exchange": "exchange_items", "intercept": "cancel_order"}
 
 
-def awaited(home: Home) -> list[OpenRequest]:
-    orders = [order for order in home.shop.awaiting_goods() if order.stage != "cancelled"]
+def awaited(home: Home, mentioning: str, limit: int | None, offset: int) -> list[OpenRequest]:
+    orders = [order for order in home.shop.awaiting_goods(mentioning, limit, offset) if order.stage != "cancelled"]
     return [_described(r, order, home.services) for order in orders for r in order.requests if _is_awaited(r, order)]
 
 

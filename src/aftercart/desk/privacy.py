@@ -1,5 +1,8 @@
-"""Everything that is held on one customer: printing it, and deleting it."""
+"""Everything that is held on one customer: printing it, and deleting it on request or when its time is up."""
 
+from collections.abc import Iterator
+from datetime import timedelta
+from functools import partial
 from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
@@ -13,6 +16,7 @@ from aftercart.store import erasure
 from aftercart.store.profiles import Profile
 
 _ALL = 10**9
+_AT_A_TIME = 500
 
 
 class Erased(NamedTuple):
@@ -28,6 +32,7 @@ def export(home: Home, customer: str) -> dict[str, Any]:
         "profile": services.profiles.get(customer),
         "orders": _orders(home, customer),
         "actions": services.ledger.of(customer),
+        "reviews": services.reviews.about(customer),
         "conversations": [
             {
                 "id": conversation,
@@ -60,6 +65,20 @@ def erase(home: Home, customer: str, *, force: bool) -> Erased:
     home.checkpoints.scrub()
     home.database.scrub()
     return Erased(orders, len(conversations))
+
+
+def forget_old(home: Home) -> Iterator[str]:
+    """Yields each conversation as it goes, so that a caller can stop between two. One never written in lasts a day."""
+    for days, unused in ((1, True), (home.settings.retention_days, False)):
+        idle = partial(erasure.idle_conversations, home.database, home.services.clock() - timedelta(days or 0))
+        while days and (found := idle(_AT_A_TIME, unused=unused)):
+            for conversation in found:
+                with home.locks.hold("conversation", conversation):
+                    if not idle(1, unused=unused, only=conversation):
+                        continue
+                    home.checkpoints.delete_thread(conversation)
+                    erasure.erase_conversation(home.database, conversation, keep_examples=True)
+                yield conversation
 
 
 def _conversations(home: Home, customer: str) -> list[str]:

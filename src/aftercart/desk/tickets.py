@@ -25,13 +25,34 @@ def in_full(services: Services, ticket_id: str) -> FullTicket:
     )
 
 
+def take_over(home: Home, conversation: str, by: str) -> Ticket:
+    services = home.services
+    with home.locks.hold("conversation", conversation):
+        if (head := services.conversations.head(conversation)).last_at is None:
+            raise NotFound(f"There is no conversation {conversation}.")
+        now, summary = services.clock(), f"Taken over by {by}."
+        ticket = services.tickets.holding(conversation)
+        ticket = ticket or services.tickets.open(conversation, head.customer, "taken_over", summary, now)
+        if ticket.taken_by not in (None, by):
+            raise AlreadyDecided(f"Ticket {ticket.id} was already taken by {ticket.taken_by}.")
+        if ticket.taken_by is None:
+            # A new last turn voids any open question, so a yes said after the hand-back confirms nothing.
+            services.conversations.save(head, head._replace(standing="handed_off", last_turn=ticket.id))
+            text = services.wording.say(head.language, Note(code="joined_by_staff"))
+            services.tickets.take(ticket, Message(role="agent", text=text, at=now), by)
+        return ticket.model_copy(update={"taken_by": by})
+
+
 def reply(home: Home, ticket_id: str, text: str, by: str) -> None:
     services = home.services
     if not isinstance(text, str) or unreadable(text):
         raise InvalidInput(f"A reply must be plain text of 1 to {MAX_MESSAGE:,} characters.")
     ticket = _find(services, ticket_id)
+    if not ticket.conversation:
+        raise InvalidInput(f"Ticket {ticket.id} is about the review queue, and has no customer to write to.")
     with home.locks.hold("conversation", ticket.conversation):
-        if not services.tickets.reply(ticket, Message(role="staff", text=without_cards(text), at=services.clock()), by):
+        message = Message(role="staff", text=without_cards(text), at=services.clock(), by=by)
+        if not services.tickets.take(ticket, message, by):
             raise _closed(services, ticket)
 
 
@@ -41,7 +62,8 @@ def hand_back(home: Home, ticket_id: str, by: str) -> None:
     with home.locks.hold("conversation", ticket.conversation):
         text = services.wording.say(services.conversations.head(ticket.conversation).language, Note(code="handed_back"))
         now = services.clock()
-        if not services.tickets.close(ticket, now, by, Message(role="agent", text=text, at=now)):
+        notice = Message(role="agent", text=text, at=now) if ticket.conversation else None
+        if not services.tickets.close(ticket, now, by, notice):
             raise _closed(services, ticket)
 
 

@@ -61,17 +61,20 @@ class Knowledge:
         ranked = rank(search.candidates(question, language), search.lexical_only)[:_NEAREST]
         return [_answer(one.entry.passage, float(expit(odds))) for odds, one in ranked if odds >= _WORTH_READING]
 
-    def recall(self, question: str, language: str) -> Remembered | None:
+    def recall(self, question: str, language: str, prompts: str) -> Remembered | None:
+        """Each prompt version has its own answers."""
         if not self._answers:
             return None
         search = self.prepare()  # which empties the cache if a page has changed
-        return self._answers.get(question, language, search.vector)
+        return self._answers.get(question, f"{language} {prompts}", search.vector)
 
-    def remember(self, question: str, language: str, answer: Remembered, *, based_on: Sequence[str]) -> None:
+    def remember(
+        self, question: str, language: str, prompts: str, answer: Remembered, *, based_on: Sequence[str]
+    ) -> None:
         """Unless a page has changed since the passages that the answer is `based_on` were read."""
         search, answers = self.prepare(), self._answers
         if [found.text for found in self.nearest(question, language)] == list(based_on):
-            answers.put(question, language, answer, search.vector(question), search.is_shop_talk)
+            answers.put(question, f"{language} {prompts}", answer, search.vector(question), search.is_shop_talk)
 
     def problems(self) -> list[str]:
         """Each file that was skipped and each passage that was set aside, with the reason. Loads no model."""
@@ -105,7 +108,7 @@ class Knowledge:
             known = set(self._reading.problems)
             for problem in reading.problems:
                 if problem not in known:
-                    log.warning("Knowledge: %s", problem)
+                    log.warning("Knowledge: %s", problem, extra={"code": "knowledge_skipped"})
             self._reading = reading
 
 

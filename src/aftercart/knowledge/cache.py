@@ -67,11 +67,11 @@ class AnswerCache:
     def __bool__(self) -> bool:
         return bool(self._entries)
 
-    def get(self, question: str, language: str, embed: Callable[[str], Vectors]) -> Remembered | None:
+    def get(self, question: str, audience: str, embed: Callable[[str], Vectors]) -> Remembered | None:
         if _is_personal(question):
             return None
         subject = _subject(question)
-        for entry in self._entries.get(_gist(question, language, subject), ()):
+        for entry in self._entries.get(_gist(question, audience, subject), ()):
             same_words = entry.stems == _stems(subject)
             fits = entry.until > self._clock() and (same_words or not entry.answer.written)
             if fits and (entry.vector @ embed(question) >= _ALIKE if entry.vector.size else same_words):
@@ -79,7 +79,7 @@ class AnswerCache:
         return None
 
     def put(
-        self, question: str, language: str, answer: Remembered, vector: Vectors, is_known: Callable[[Term], bool]
+        self, question: str, audience: str, answer: Remembered, vector: Vectors, is_known: Callable[[Term], bool]
     ) -> None:
         """A question with any word that is neither everyday nor the shop's own may name somebody, and is not kept."""
         subject = _subject(question)
@@ -88,7 +88,7 @@ class AnswerCache:
         if not self._seconds or _is_personal(question) or not subject or not all(map(is_known, subject)):
             return
         gist, entry = (
-            _gist(question, language, subject),
+            _gist(question, audience, subject),
             _Entry(_stems(subject), vector, answer, self._clock() + self._seconds),
         )
         with self._lock:
@@ -109,8 +109,8 @@ def _stems(subject: list[Term]) -> tuple[str, ...]:
     return tuple(stem(term.word) for term in subject)
 
 
-def _gist(question: str, language: str, subject: list[Term]) -> tuple[object, ...]:
+def _gist(question: str, audience: str, subject: list[Term]) -> tuple[object, ...]:
     text = fold(question)
     negations = len(_NEGATION.findall(_EITHER_WAY.sub("", text)))
     stances = tuple(name for name, words in _STANCES.items() if re.search(words, text))
-    return language, negations, stances, tuple(_PIVOTS.findall(text)), tuple(term.key for term in subject)
+    return audience, negations, stances, tuple(_PIVOTS.findall(text)), tuple(term.key for term in subject)

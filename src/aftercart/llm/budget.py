@@ -34,7 +34,10 @@ class Budget:
             elif row.tokens >= settings.daily_tokens or row.usd >= (settings.daily_usd or float("inf")):
                 if self._warned != today:
                     self._warned = today
-                    log.error("Today's LLM budget is used up. Raise daily_tokens or daily_usd, or wait for midnight.")
+                    log.error(
+                        "Today's LLM budget is used up. Raise daily_tokens or daily_usd, or wait for midnight.",
+                        extra={"code": "over_budget"},
+                    )
                 return False
         return True
 

@@ -10,6 +10,7 @@ from typing import Literal, TypeVar
 from aftercart.llm.budget import Budget
 from aftercart.llm.endpoint import Endpoint
 from aftercart.llm.faults import MISCONFIGURED, Fault
+from aftercart.llm.versions import Prompts
 from aftercart.llm.wire import Completion, Prompt, Said, Tokens, tokens_in
 from aftercart.settings import Price, Settings, load_connections
 from aftercart.state.spending import Flag, Usage
@@ -39,6 +40,7 @@ class Meter:
     """In seconds since 1970, since it travels in the graph's state."""
     usage: Usage = field(default_factory=Usage)
     flags: tuple[Flag, ...] = ()
+    prompts: Prompts = field(default_factory=Prompts)
 
     @property
     def left(self) -> float:
@@ -65,18 +67,18 @@ class Models:
     def has(self, role: Role) -> bool:
         return self._names[role] is not None
 
-    def is_up(self, role: Role) -> bool:
-        return any(not endpoint.breakers[model].is_resting for endpoint, model in self._routes(role))
+    def is_up(self, role: Role, prompts: Prompts) -> bool:
+        return any(not endpoint.breakers[model].is_resting for endpoint, model in self._routes(role, prompts))
 
     def ask(self, role: Role, prompt: Prompt, read: Callable[[Said], T], meter: Meter) -> T | None:
         """What `read` makes of the answer, or None. It raises ValueError for an answer that is not in form."""
-        for endpoint, model in self._routes(role):
+        for endpoint, model in self._routes(role, meter.prompts):
             sending: Prompt | None = prompt
             for attempt in range(1, ATTEMPTS + 1):
                 if sending is None or not self._may_spend(meter) or not endpoint.breakers[model].allows():
                     break
                 try:
-                    return self._attempt(role, endpoint, model, sending, read, meter)
+                    return self._attempt(role, endpoint, model, sending, read, meter, attempt)
                 except Fault as fault:
                     self._report(fault, endpoint, model)
                     sending = self._next_try(fault, sending, meter) if attempt < ATTEMPTS else None
@@ -90,8 +92,9 @@ class Models:
         for endpoint in self._endpoints:
             endpoint.close()
 
-    def _routes(self, role: Role) -> list[tuple[Endpoint, str]]:
-        name = self._names[role]
+    def _routes(self, role: Role, prompts: Prompts) -> list[tuple[Endpoint, str]]:
+        tied = {"understanding": prompts.model, "answering": prompts.answer_model or prompts.model}
+        name = tied.get(role) or self._names[role]
         return [(endpoint, endpoint.connection.model or name) for endpoint in self._endpoints] if name else []
 
     def _may_spend(self, meter: Meter) -> bool:
@@ -102,12 +105,19 @@ class Models:
         return allowed
 
     def _attempt(
-        self, role: Role, endpoint: Endpoint, model: str, prompt: Prompt, read: Callable[[Said], T], meter: Meter
+        self,
+        role: Role,
+        endpoint: Endpoint,
+        model: str,
+        prompt: Prompt,
+        read: Callable[[Said], T],
+        meter: Meter,
+        attempt: int,
     ) -> T:
         breaker, completion = endpoint.breakers[model], None
         seconds = min(self._settings.llm_timeout_seconds, meter.left)
         had_its_time = seconds >= _FAIR_SHARE * min(self._settings.llm_timeout_seconds, self._settings.turn_seconds)
-        with timed("llm", f"{role}: {model}") as step:
+        with timed("llm", f"{role}: {model}", attempt) as step:
             try:
                 completion = endpoint.complete(model, prompt, seconds)
                 return _read(completion, read)
@@ -119,6 +129,7 @@ class Models:
                     breaker.record(healthy=step.result in (None, *_ANSWERED))
                 usage = self._usage(model, prompt, completion)
                 meter.usage += usage
+                step.decision = f"{usage.input_tokens} tokens in, {usage.output_tokens} out" if completion else None
                 if self._budget:
                     self._budget.spend(meter.conversation, usage)
 
@@ -137,13 +148,19 @@ class Models:
         return prompt
 
     def _report(self, fault: Fault, endpoint: Endpoint, model: str) -> None:
-        connection = endpoint.connection
+        connection, code = endpoint.connection, {"code": f"llm_{fault.kind}"}
         if (advice := MISCONFIGURED.get(fault.kind)) is None:
-            log.warning("The call to %s at %s failed: %s.", model, connection.host, fault.kind)
+            log.warning("The call to %s at %s failed: %s.", model, connection.host, fault.kind, extra=code)
             return
         if fault.kind in ("bad_key", "no_credit", "not_found"):
             endpoint.breakers[model].rest()
-        log.error("The model %s at %s cannot be used. %s", model, connection.host, advice.format_map(connection.names))
+        log.error(
+            "The model %s at %s cannot be used. %s",
+            model,
+            connection.host,
+            advice.format_map(connection.names),
+            extra=code,
+        )
 
     def _usage(self, model: str, prompt: Prompt, completion: Completion | None) -> Usage:
         if completion is None:

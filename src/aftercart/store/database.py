@@ -14,9 +14,11 @@ from sqlalchemy.dialects.sqlite import insert
 from aftercart.errors import InvalidInput
 from aftercart.store.tables import flags
 
-SCHEMA = "0003"
+SCHEMA = "0004"
 BUSY_SECONDS = 60
 SCRUB = ("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)")
+
+Rows = Sequence[sa.Row[*tuple[Any, ...]]]
 
 
 class Database:
@@ -33,7 +35,7 @@ class Database:
         except sa.exc.DatabaseError as error:
             raise InvalidInput(f"{path} cannot be opened: {error.orig}") from error
 
-    def rows(self, query: sa.Executable, **parameters: Any) -> Sequence[sa.Row[Any]]:
+    def rows(self, query: sa.Executable, **parameters: Any) -> Rows:
         with self._engine.connect() as connection:
             return connection.execute(query, parameters).all()
 
@@ -44,18 +46,28 @@ class Database:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
+    def write(self, statement: sa.Executable) -> int:
+        """A transaction of one statement. Returns how many rows it changed."""
+        with self.transaction() as connection:
+            return connection.execute(statement).rowcount
+
     def has_flag(self, name: str) -> bool:
         return bool(self.rows(sa.select(flags).where(flags.c.name == name)))
 
     def set_flag(self, name: str) -> None:
-        with self.transaction() as connection:
-            connection.execute(insert(flags).values(name=name).on_conflict_do_nothing())
+        if not self.has_flag(name):
+            self.write(insert(flags).values(name=name).on_conflict_do_nothing())
 
     def scrub(self) -> None:
         """Rewrite the file, so that what was deleted is in no free page and not in the log."""
         with self._engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             for statement in SCRUB:
                 connection.exec_driver_sql(statement)
+
+    def copy_to(self, path: Path) -> None:
+        """As it is at one moment, while others go on writing."""
+        with self._engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
 
     def close(self) -> None:
         self._engine.dispose()

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from aftercart.domain.actions import Action, ActionStatus
 from aftercart.store.database import Database
+from aftercart.store.outbox import announce
 from aftercart.store.tables import actions
 
 _ALL = sa.select(*(actions.c[field] for field in Action.model_fields)).order_by(actions.c.requested_at, actions.c.id)
@@ -38,8 +39,12 @@ class Ledger:
         query = sa.select(actions.c.id).where(actions.c.receipt["reference"].as_string() == reference).limit(1)
         return bool(self._database.rows(query))
 
-    def with_status(self, status: ActionStatus) -> list[Action]:
-        return self._read(_BY_STATUS, status=status)
+    def with_status(self, status: ActionStatus, limit: int | None = None, offset: int = 0) -> list[Action]:
+        return self._read(_BY_STATUS.limit(limit).offset(offset), status=status)
+
+    def last_decided(self, limit: int) -> list[Action]:
+        decided = _ALL.where(actions.c.decided_at.is_not(None)).order_by(None)
+        return self._read(decided.order_by(actions.c.decided_at.desc()).limit(limit))
 
     def waiting_for(self, customer: str) -> list[Action]:
         return self._read(_WAITING_FOR, customer=customer)
@@ -57,17 +62,28 @@ class Ledger:
     def add(self, action: Action) -> None:
         with self._database.transaction() as connection:
             connection.execute(actions.insert(), _columns(action) | {"told": False})
+            if action.status == "waiting":
+                announce(connection, "approval.created", **_news(action), reasons=action.proposal.approval)
 
     def move(self, action: Action, status: ActionStatus, **changes: Any) -> Action | None:
         """Compare and set. None if somebody else has moved the action since it was read."""
         unmoved = (actions.c.id == action.id, actions.c.status == action.status)
         update = actions.update().where(*unmoved).values(status=status, told=False, **_columns(changes.items()))
+        moved = action.model_copy(update={"status": status, **changes})
         with self._database.transaction() as connection:
             won = connection.execute(update).rowcount == 1
-        return action.model_copy(update={"status": status, **changes}) if won else None
+            if won and moved.receipt and status == "done":
+                made = moved.receipt.model_dump(include={"refunds", "charges", "reference"})
+                announce(connection, "action.completed", **_news(moved), **made, decided_by=moved.decided_by)
+        return moved if won else None
 
     def _read(self, query: sa.Executable, **parameters: str) -> list[Action]:
         return [Action.model_validate(row._asdict()) for row in self._database.rows(query, **parameters)]
+
+
+def _news(action: Action) -> dict[str, Any]:
+    about = {"kind": action.kind, "amount": action.terms.amount, "currency": action.terms.currency}
+    return action.model_dump(include={"id", "target", "order_id", "customer", "conversation"}) | about
 
 
 def _columns(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:

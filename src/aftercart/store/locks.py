@@ -18,7 +18,7 @@ class Locks:
         self._folder = folder
 
     @contextmanager
-    def hold(self, kind: Literal["home", "conversation", "record"], key: str = "") -> Iterator[None]:
+    def hold(self, kind: Literal["home", "conversation", "record", "training"], key: str = "") -> Iterator[None]:
         """A conversation is always taken before a record, so two holders cannot wait on each other."""
         lock = FileLock(self._folder / f"{kind}-{hashlib.sha256(key.encode()).hexdigest()[:24]}")
         try:

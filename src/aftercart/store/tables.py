@@ -27,9 +27,15 @@ conversations = sa.Table(
     metadata,
     sa.Column("id", sa.String, primary_key=True),
     sa.Column("customer", sa.String, index=True),
-    sa.Column("last_turn", sa.String, nullable=False),
+    sa.Column("last_turn", sa.String),
     sa.Column("language", sa.String, nullable=False),
     sa.Column("guest_of", sa.String, index=True),
+    sa.Column("last_at", Instant, index=True),
+    sa.Column("token", sa.String, index=True),
+    sa.Column("prompts", sa.String, nullable=False, server_default="builtin"),
+    sa.Column("day", sa.Date),
+    sa.Column("intent", sa.String),
+    sa.Column("standing", sa.String, nullable=False, server_default="open"),
 )
 
 messages = sa.Table(
@@ -40,6 +46,8 @@ messages = sa.Table(
     sa.Column("role", sa.String, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
     sa.Column("at", Instant, nullable=False),
+    sa.Column("trace_id", sa.String),
+    sa.Column("by", sa.String),
 )
 
 turns = sa.Table(
@@ -50,6 +58,7 @@ turns = sa.Table(
     sa.Column("message_id", sa.String),
     sa.Column("at", Instant, nullable=False),
     sa.Column("document", sa.JSON, nullable=False),
+    sa.Column("helpful", sa.Boolean),
     sa.Index("ix_turns_message", "conversation", "message_id", unique=True),
 )
 
@@ -67,7 +76,7 @@ actions = sa.Table(
     sa.Column("requested_at", Instant, nullable=False),
     sa.Column("expires_at", Instant),
     sa.Column("decided_by", sa.String),
-    sa.Column("decided_at", Instant),
+    sa.Column("decided_at", Instant, index=True),
     sa.Column("note", sa.Text),
     sa.Column("granted", sa.BigInteger),
     sa.Column("receipt", sa.JSON),
@@ -90,6 +99,7 @@ tickets = sa.Table(
     sa.Column("taken_by", sa.String),
     sa.Column("closed_at", Instant, index=True),
     sa.Column("closed_by", sa.String),
+    sa.Column("intent", sa.String),
 )
 
 guest_access = sa.Table(
@@ -123,6 +133,77 @@ llm_spending = sa.Table(
     sa.Column("spender", sa.String, primary_key=True),
     sa.Column("tokens", sa.BigInteger, nullable=False),
     sa.Column("usd", sa.Float, nullable=False),
+)
+
+figures = sa.Table(
+    "figures",
+    metadata,
+    sa.Column("day", sa.Date, primary_key=True),
+    sa.Column("prompts", sa.String, primary_key=True),
+    sa.Column("intent", sa.String, primary_key=True),
+    sa.Column("measure", sa.String, primary_key=True),
+    sa.Column("value", sa.Float, nullable=False),
+)
+
+reviews = sa.Table(
+    "reviews",
+    metadata,
+    sa.Column("trace_id", sa.String, primary_key=True),
+    sa.Column("conversation", sa.String, nullable=False, index=True),
+    sa.Column("customer", sa.String, index=True),
+    sa.Column("intent", sa.String, nullable=False),
+    sa.Column("reasons", sa.JSON, nullable=False),
+    sa.Column("at", Instant, nullable=False),
+    sa.Column("reviewed_at", Instant),
+    sa.Column("reviewed_by", sa.String),
+    sa.Column("label", sa.String),
+    sa.Column("cause", sa.String),
+    sa.Column("example", sa.String),
+    # All that was learned from the example is here, so erasing the row unlearns it.
+    sa.Column("lesson", sa.JSON),
+    sa.Column("learned_at", Instant, index=True),
+    sa.Index("ix_reviews_open", "reviewed_at", "at"),
+    sa.Index("ix_reviews_intent", "intent", "at"),
+)
+
+prompt_versions = sa.Table(
+    "prompt_versions",
+    metadata,
+    sa.Column("name", sa.String, primary_key=True),
+    sa.Column("document", sa.JSON, nullable=False),
+    sa.Column("percent", sa.Integer, nullable=False),
+    sa.Column("position", sa.Integer, nullable=False),
+    sa.Column("changed_at", Instant, nullable=False),
+    sa.Column("changed_by", sa.String, nullable=False),
+)
+
+outbox = sa.Table(
+    "outbox",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("customer", sa.String),
+    sa.Column("body", sa.Text, nullable=False),
+    sa.Column("at", Instant, nullable=False),
+    sa.Column("due", Instant, nullable=False, index=True),
+    sa.Column("attempts", sa.Integer, nullable=False),
+)
+
+staff = sa.Table(
+    "staff",
+    metadata,
+    sa.Column("name", sa.String, primary_key=True),
+    sa.Column("admin", sa.Boolean, nullable=False),
+    sa.Column("password", sa.String),
+)
+
+staff_tokens = sa.Table(
+    "staff_tokens",
+    metadata,
+    sa.Column("digest", sa.String, primary_key=True),
+    # Empty for the first start's way in.
+    sa.Column("name", sa.String, nullable=False, index=True),
+    sa.Column("kind", sa.String, nullable=False),
+    sa.Column("until", Instant),
 )
 
 # Digests of the ids of erased orders and customers.

@@ -1,11 +1,9 @@
 """One call to a model. Its answer is a claim to be checked, never an instruction."""
 
-from functools import cache
-from importlib.resources import files
-
 from pydantic import BaseModel, Field
 
 from aftercart.llm.models import Meter, Models
+from aftercart.llm.versions import Prompts
 from aftercart.llm.wire import Prompt, opening
 from aftercart.state.commands import MAX_COMMANDS, Command, Reading, Start
 from aftercart.understanding.context import SWAPS, Context
@@ -23,7 +21,7 @@ class _Answer(BaseModel):
 
 def ask_llm(text: str, context: Context, local: Reading, models: Models, meter: Meter) -> list[Command] | None:
     """None if no endpoint gave valid commands in time."""
-    prompt = _prompt(text, context, local, _detail(text, context, local))
+    prompt = _prompt(text, context, local, _detail(text, context, local), meter.prompts)
     return models.ask("understanding", prompt, lambda said: _Answer.model_validate(said.as_json()).commands, meter)
 
 
@@ -39,14 +37,11 @@ def _detail(text: str, context: Context, local: Reading) -> Detail:
     return "change" if any(map(context.changes, intents)) or says_a_change(low) else "lookup"
 
 
-def _prompt(text: str, context: Context, local: Reading, detail: Detail, *, bare: bool = False) -> Prompt:
+def _prompt(
+    text: str, context: Context, local: Reading, detail: Detail, prompts: Prompts, *, bare: bool = False
+) -> Prompt:
     parts = {"core": True, "changes": detail != "lookup", "question": context.memory.asking, "guest": context.proofs}
-    instructions = "\n".join(_part(name) for name, needed in parts.items() if needed)
+    instructions = "\n".join(prompts.text(name) for name, needed in parts.items() if needed)
     summary = summarise(context, text, local, "bare" if bare else detail)
-    smaller = None if bare else lambda: _prompt(text, context, local, detail, bare=True)
+    smaller = None if bare else lambda: _prompt(text, context, local, detail, prompts, bare=True)
     return Prompt(opening(instructions, summary | {"message": text}), max_tokens=_MAX_OUTPUT_TOKENS, smaller=smaller)
-
-
-@cache
-def _part(name: str) -> str:
-    return (files(__package__) / "prompts" / f"{name}.md").read_text(encoding="utf-8")

@@ -1,28 +1,44 @@
 """The local tier reads every message. The LLM is asked only when that is not enough, and may fail harmlessly."""
 
 import logging
+import threading
+from functools import lru_cache
 
 from aftercart.domain.words import search_keys
 from aftercart.llm.models import Meter, Models
 from aftercart.settings import Settings
 from aftercart.state.commands import MAX_COMMANDS, Identify, Reading
+from aftercart.store.reviews import Reviews
 from aftercart.understanding.context import Context
 from aftercart.understanding.llm import ask_llm
 from aftercart.understanding.local.reader import read
 from aftercart.understanding.model.classifier import Classifier, load_classifier
+from aftercart.understanding.model.examples import as_trained
+from aftercart.understanding.model.lessons import Lesson
 from aftercart.understanding.vouching import vouched
 
 log = logging.getLogger(__name__)
 
 
 class Tiers:
-    def __init__(self, settings: Settings, models: Models, plugins: tuple[str, ...] = ()) -> None:
+    def __init__(self, settings: Settings, models: Models, reviews: Reviews, plugins: tuple[str, ...] = ()) -> None:
         """`plugins` are the packages that have examples to add."""
-        self._settings, self._models, self._plugins = settings, models, plugins
+        self._settings, self._models, self._reviews, self._plugins = settings, models, reviews, plugins
+        self._taught = lru_cache(maxsize=1)(lambda version: self.shared_classifier().taught(self.lessons()))
+        self._teaching = threading.Lock()
 
-    def classifier(self) -> Classifier:
+    def shared_classifier(self) -> Classifier:
         """Loaded on first use, so that staff commands never wait for it."""
         return load_classifier(self._settings.encoder, self._settings.cache_dir, self._plugins)
+
+    def classifier(self) -> Classifier:
+        """With what the shop has taught it, in any process."""
+        version = self._reviews.lessons_version()
+        with self._teaching:
+            return self._taught(version)
+
+    def lessons(self) -> list[Lesson]:
+        return [Lesson(as_trained(example), weights) for example, weights in self._reviews.lessons() if weights]
 
     def read_locally(self, text: str, context: Context) -> Reading:
         return read(text, context, self.classifier())
@@ -34,7 +50,10 @@ class Tiers:
         commands = ask_llm(text, context, local, self._models, meter)
         if commands and (commands := vouched(commands, text, context, local)) is None:
             meter.flag("ungrounded")
-            log.warning("The LLM named something that is not this customer's, so its reading was not used.")
+            log.warning(
+                "The LLM named something that is not this customer's, so its reading was not used.",
+                extra={"code": "ungrounded"},
+            )
         if commands is None:
             return None
         # Contact details and codes are copied exactly by the local tier, whatever the model made of them.
@@ -45,4 +64,4 @@ class Tiers:
         """From 0 to 1: the encoder's similarity, or the share of the question's longer words that the reply has."""
         asked = {key for key in search_keys(question) if len(key) > 3 or not key.isascii()}
         shared = len(asked & search_keys(reply)) / len(asked) if asked else 1.0
-        return max(shared, *self.classifier().similarities(question, [reply]))
+        return max(shared, *self.shared_classifier().similarities(question, [reply]))

@@ -30,7 +30,11 @@ def sureness(
 
 
 def support(label: str, whole: Clause) -> float:
-    return sum(whole.scores.get(name, 0.0) for name in next((g for g in _SERVED_ALIKE if label in g), (label,)))
+    return sum(whole.scores.get(name, 0.0) for name in served_alike(label))
+
+
+def served_alike(label: str) -> tuple[str, ...]:
+    return next((group for group in _SERVED_ALIKE if label in group), (label,))
 
 
 def _only_label(commands: list[Command]) -> str | None:

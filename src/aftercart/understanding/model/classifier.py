@@ -4,6 +4,7 @@ import hashlib
 import logging
 import threading
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from aftercart.domain.words import is_han, words
 from aftercart.encoders.encoder import Encoder, Vectors, load_encoder
 from aftercart.understanding.model.examples import fingerprint, load_examples, with_stand_ins
 from aftercart.understanding.model.language_model import LanguageModel, Opinion
+from aftercart.understanding.model.lessons import Lesson, Lessons
 from aftercart.understanding.model.ngrams import is_elliptical
 from aftercart.understanding.words import LANGUAGES
 
@@ -45,7 +47,8 @@ class Classifier:
         """Each label's probability."""
         labels, opinion = self.opinion(masked, situation)
         # Some label is the likeliest even for gibberish.
-        if opinion.nearness < _LIKE_NOTHING and not is_han(masked) and self.words.isdisjoint(words(masked)):
+        strange = opinion.nearness < _LIKE_NOTHING and np.max(opinion.taught) < 1
+        if strange and not is_han(masked) and self.words.isdisjoint(words(masked)):
             return dict.fromkeys(labels, 0.0) | {"unclear": 1.0}
         return dict(zip(labels, opinion.probabilities.tolist(), strict=True))
 
@@ -57,13 +60,55 @@ class Classifier:
         model = self._models[is_han(text)]
         return model.labels, model.opinion(text, situation if is_elliptical(text) else None, self.vector(text))
 
+    def remembering(self) -> "Classifier":
+        """A copy for reading the same thousands of messages several times."""
+        other = copy(self)
+        other.vector, other.opinion = cache(other._vector), cache(other._opinion)
+        return other
+
+    def taught(self, lessons: Sequence[Lesson]) -> "Classifier":
+        """Another classifier, which shares this one's weights."""
+        if not lessons:
+            return self
+        books = self._by_language(lessons)
+
+        def opinion(masked: str, situation: str | None) -> tuple[list[str], Opinion]:
+            (labels, shared), text = self.opinion(masked, situation), with_stand_ins(masked)
+            book = books.get(is_han(text))
+            return labels, shared._replace(taught=book.shift(text, self.vector(text))) if book else shared
+
+        other = copy(self)
+        other.opinion = lru_cache(maxsize=256)(opinion)
+        other.words = self.words.union(*(words(lesson.text) for lesson in lessons))
+        return other
+
+    def lessons_from(self, examples: Mapping[str, str]) -> list[Lesson]:
+        """`examples` gives each text's label."""
+        lessons: list[Lesson] = []
+        for chinese, book in self._by_language([Lesson(text, {}) for text in examples]).items():
+            texts = [text for text in examples if is_han(text) == chinese]
+            logits = np.array([self.opinion(text, None)[1].logits for text in texts])
+            lessons += book.fit([examples[text] for text in texts], logits)
+        return lessons
+
+    def _by_language(self, lessons: Sequence[Lesson]) -> dict[bool, Lessons]:
+        groups = {chinese: [it for it in lessons if is_han(it.text) == chinese] for chinese in (False, True)}
+        return {
+            chinese: Lessons(self._models[chinese], these, self._vectors([it.text for it in these]))
+            for chinese, these in groups.items()
+            if these
+        }
+
     def similarities(self, phrase: str, others: Sequence[str]) -> list[float]:
         if (vector := self.vector(phrase)) is None:
             return [0.0] * len(others)
         return [float(np.dot(vector, found)) for other in others if (found := self.vector(other)) is not None]
 
     def _vector(self, text: str) -> Vectors | None:
-        return self._encoder.embed([text])[0] if self._encoder else None
+        return self._vectors([text])[0]
+
+    def _vectors(self, texts: Sequence[str]) -> Sequence[Vectors | None]:
+        return list(self._encoder.embed(texts)) if self._encoder else [None] * len(texts)
 
 
 _loading = threading.Lock()

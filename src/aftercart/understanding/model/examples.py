@@ -35,6 +35,10 @@ def with_stand_ins(masked: str) -> str:
     return masked
 
 
+def as_trained(example: str) -> str:
+    return with_stand_ins(fold(tidy(example)))
+
+
 def _files(package: str) -> list[Traversable]:
     folder = files(package) / "examples"
     languages = [language for language in folder.iterdir() if language.is_dir()] if folder.is_dir() else []

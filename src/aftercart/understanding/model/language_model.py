@@ -1,5 +1,6 @@
 """One language's classifier: a linear model, which is precise, and the nearest examples, which know the odd phrase."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from aftercart.encoders.encoder import Vectors
 from aftercart.understanding.model.examples import SITUATIONS
-from aftercart.understanding.model.ngrams import features
+from aftercart.understanding.model.ngrams import features, ngrams
 
 # Fitted to the tuning messages by `python -m benchmarks.routing --calibrate`, so that a probability means what it says.
 CALIBRATION = {"margin": 4.45, "vote": 0.49}
@@ -25,10 +26,16 @@ class Opinion(NamedTuple):
     """How much nearer the attempts to override the rules are than any other example."""
     nearness: float
     """To the nearest examples, from 0 to 1."""
+    taught: Vectors | float = 0.0
+    """What the shop's own examples add."""
+
+    @property
+    def logits(self) -> Vectors:
+        return np.asarray(CALIBRATION["margin"] * self.margins + CALIBRATION["vote"] * self.votes + self.taught)
 
     @property
     def probabilities(self) -> Vectors:
-        logits = CALIBRATION["margin"] * self.margins + CALIBRATION["vote"] * self.votes
+        logits = self.logits
         odds: Vectors = np.exp(logits - logits.max())
         return np.asarray(odds / odds.sum(), np.float32)
 
@@ -38,6 +45,7 @@ class LanguageModel:
         self._weights = weights
         self.labels: list[str] = weights["labels"].tolist()
         self._index = {gram: index for index, gram in enumerate(weights["ngrams"].item().decode().split("\n"))}
+        self._rarest = float(weights["idf"].max())
         self._voters = {
             situation: np.flatnonzero((weights["voice"] > 0) & np.isin(weights["situations"], ["", situation or ""]))
             for situation in (None, *SITUATIONS)
@@ -49,8 +57,7 @@ class LanguageModel:
         grams = weights["idf"][known] / (np.linalg.norm(weights["idf"][known]) or 1)
         margins, likeness = weights["bias"] + grams @ weights["ngram_weights"][known], self._shared(known, grams)
         if vector is not None:
-            meaning = np.einsum("i,ij->j", vector - weights["mean"], weights["axes"])
-            meaning /= np.linalg.norm(meaning)
+            meaning = self.meaning(vector)
             margins = margins + meaning @ weights["meaning_weights"]
             # Not a matrix product, which would wake a thread on every core for half a millisecond's work.
             likeness = (likeness + np.einsum("ij,j->i", weights["meanings"], meaning)) / 2
@@ -61,6 +68,17 @@ class LanguageModel:
         attempts, others = (np.sort(likeness[rows])[-_OVERRIDES_COMPARED:] for rows in (weights["overrides"], nearest))
         votes = np.log(shares + _SMOOTHING).astype(np.float32)
         return Opinion(margins, votes, float(attempts.mean() - others.mean()), float(others.mean()))
+
+    def meaning(self, vector: Vectors) -> Vectors:
+        meaning: Vectors = np.einsum("i,ij->j", vector - self._weights["mean"], self._weights["axes"])
+        return meaning / np.linalg.norm(meaning)
+
+    def weighed(self, text: str) -> dict[str, float]:
+        """A unit vector of its n-grams. One that no example has, such as a shop's own word, weighs the most."""
+        idf = self._weights["idf"]
+        found = {gram: float(idf[self._index[gram]]) if gram in self._index else self._rarest for gram in ngrams(text)}
+        length = math.hypot(*found.values())
+        return {gram: weight / length for gram, weight in found.items()}
 
     def _shared(self, known: list[int], grams: Vectors) -> Vectors:
         """The cosine between these n-grams and each example's."""

@@ -1,0 +1,1 @@
+"""A shop's own scenarios, played on scratch copies of its home."""

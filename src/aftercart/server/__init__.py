@@ -1,0 +1,1 @@
+"""`aftercart serve`: the HTTP API, the customer chat and the staff console."""

@@ -1,0 +1,46 @@
+"""Running totals for each day, prompt version and intent. They name nobody, and a report reads nothing else."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Literal, NamedTuple
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.sqlite import insert
+
+from aftercart.store.database import Database, Rows
+from aftercart.store.tables import figures
+
+LATENCY_BOUNDS = (5, 10, 15, 20, 30, 50, 75, 100, 200, 350, 500, 750, 1000, 1500, 2000, 3000, 5000, 10_000, 20_000)
+"""In milliseconds. Stored measures are named after them, so one may be added and none changed."""
+
+_ADD = insert(figures).on_conflict_do_update(
+    index_elements=list(figures.primary_key), set_={"value": figures.c.value + insert(figures).excluded.value}
+)
+
+
+class Tally(NamedTuple):
+    day: date
+    prompts: str
+    intent: str
+    measures: Mapping[str, float]
+
+
+def latency_measure(ms: float) -> str:
+    return f"within_{next((bound for bound in LATENCY_BOUNDS if ms <= bound), 'inf')}"
+
+
+def add(connection: sa.Connection, *tallies: Tally) -> None:
+    rows = [
+        {"day": tally.day, "prompts": tally.prompts, "intent": tally.intent, "measure": measure, "value": value}
+        for tally in tallies
+        for measure, value in tally.measures.items()
+        if value
+    ]
+    if rows:
+        connection.execute(_ADD, rows)
+
+
+def totals(database: Database, by: Literal["day", "prompts", "intent"], first: date) -> Rows:
+    """Rows of group, measure and total."""
+    keys = (figures.c[by], figures.c.measure)
+    return database.rows(sa.select(*keys, sa.func.sum(figures.c.value)).where(figures.c.day >= first).group_by(*keys))
