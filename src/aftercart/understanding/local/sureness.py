@@ -53,7 +53,10 @@ def _is_a_hard_request(commands: list[Command], clauses: list[Clause], whole: Cl
     if any(whole.context.changes(start.intent) for start in starts):
         things = [mention for mention in whole.mentions if mention.kind == "item"]
         is_detailed = len(things) > 1 or _size(whole) > _LONG_CHANGE
-        return is_detailed or whole.says("condition") or says("takes_thought", whole.text)
+        # An LLM may know which product they call by another name.
+        named = [name for start in starts if start.slots.described for name in start.slots.described.products]
+        is_unknown = bool(named) and not things and not whole.context.holding(*named)
+        return is_detailed or is_unknown or whole.says("condition") or says("takes_thought", whole.text)
     if starts and starts[0].intent in (*LOOKUPS, "refund_status"):
         return whole.says("condition") or says("a_sum", whole.text)
     calls_off = any(isinstance(command, Drop | Decline) for command in commands)

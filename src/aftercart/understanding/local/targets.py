@@ -11,6 +11,7 @@ from aftercart.understanding.context import SWAPS, WITH_ITEMS, Context
 from aftercart.understanding.local.details import details_of, is_only_an_offer, said
 from aftercart.understanding.local.picks import all_of_those, picks_of
 from aftercart.understanding.local.requests import ORDERS, Request
+from aftercart.understanding.local.unknown_products import unknown_product
 from aftercart.understanding.local.wishes import attach, find_wishes, for_item_in_hand, one_each
 from aftercart.understanding.text import Mention
 from aftercart.understanding.words import says
@@ -48,6 +49,8 @@ def _on_orders(request: Request, context: Context, *, answering: bool) -> list[S
     if answering and (own := for_item_in_hand(to, picks, context)) != picks:
         picks, to = own, ()
     targets = _targets(request, picks, context, answering=answering)
+    if (not answering or context.asks("confirmation")) and (unknown := unknown_product(request, context)):
+        targets = [({"described": OrderFilter(products=(unknown,))}, [])]
     details |= {"to": to} if to else {}
     details |= {"words": said(request)} if request.intent == "refund_status" and request.says("how_long") else {}
     if request.intent == "order_status" and (request.says("hurry") or request.says("dispatch")):
