@@ -23,6 +23,7 @@ from aftercart.store.prompt_versions import Release
 
 _FILES = ("aftercart.toml", "policy.toml", "knowledge")
 _OUTWARD = dict.fromkeys(("smtp_host", "smtp_user", "sms_webhook_url", "webhook_url"))
+_HISTORY = (tables.conversations, tables.messages, tables.turns, tables.tickets, tables.figures, tables.llm_spending)
 _ORDERS = [
     t for name, t in tables.metadata.tables.items() if name.startswith(("shop_", "imported_", "actions", "erased"))
 ]
@@ -77,9 +78,10 @@ class Scratch:
         source.database.copy_to(folder / DATABASE)
         shutil.copyfile(configuration.policy, folder / "policy.toml")
         with closing(self._open(folder)) as home:
-            cleared = [tables.llm_spending, *[tables.prompt_versions] * bool(configuration.prompts)]
+            cleared = [*_HISTORY, *[tables.prompt_versions] * bool(configuration.prompts)]
             for table in (*cleared, *(_ORDERS if suite.snapshot else ())):
                 home.database.write(table.delete())
+            home.database.scrub()  # since it is copied again for each scenario
             if suite.snapshot:
                 zone = {"timezone": home.services.policy.timezone}
                 load(home.database, validate(Snapshot, read_json(suite.snapshot), suite.snapshot, zone))
