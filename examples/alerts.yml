@@ -32,7 +32,7 @@ groups:
           / sum(rate(aftercart_turn_seconds_count[10m])) > 0.05
         for: 10m
         labels: {severity: ticket}
-        annotations: {summary: The model is down or over budget, so the local tier is answering alone.}
+        annotations: {summary: "The model is down or over budget, so the local tier is answering alone."}
       - alert: AftercartSpending
         expr: sum(increase(aftercart_cost_usd_total[1h])) > 5
         labels: {severity: ticket}

@@ -1,9 +1,14 @@
 """What a trace says beyond the steps' names: each one's decision and reason, and why the turn deserves a look."""
 
+from typing import get_args
+
+from aftercart.domain.actions import Action
+from aftercart.domain.orders import Order
+from aftercart.domain.terms import ApprovalReason, Proposal
 from aftercart.nodes.services import Changes
 from aftercart.state.commands import Command, Reading, Remark, Start
 from aftercart.state.outcomes import Outcome
-from aftercart.state.router import RouterState
+from aftercart.state.router import RouterState, Work
 from aftercart.state.spending import Flag
 from aftercart.state.trace import Step
 from aftercart.state.turns import Result
@@ -15,23 +20,29 @@ _TOOL_FAULTS = ("timeout", "unavailable", "circuit_open", "internal")
 
 def explain(step: Step, changes: Changes) -> None:
     """Codes and ids only, since logs and spans carry some of this."""
-    if outcome := changes.get("outcome"):
-        step.decision, step.result = outcome.status, outcome.code
-        step.reason = ", ".join(outcome.facts.get("approval") or ()) or outcome.facts.get("error")
-    elif proposal := changes.get("proposal"):
-        step.decision, step.reason = f"propose {proposal.terms.kind}", ", ".join(proposal.approval) or "within policy"
-    elif action := changes.get("record"):
-        step.decision = f"action {action.id} is {action.status}"
-        step.reason = action.failure.code if action.failure else action.decided_by and f"by {action.decided_by}"
-    elif order := changes.get("found"):
-        step.decision, step.reason = (
-            f"order {order.id}",
-            f"{order.stage}{', the likeliest' * changes.get('guessed', 0)}",
-        )
-    elif step.name.startswith("understand") or (step.name == "receive" and changes["work"].reading.commands):
-        step.decision, step.reason = _understood(changes["work"].reading, given=step.name == "receive")
-    elif step.name == "plan":
-        step.decision = ", ".join(f"run {job.intent}" for job in changes["work"].queue) or "nothing to run"
+    match changes:  # by type, since a plug-in may use the same names for things of its own
+        case {"outcome": Outcome() as outcome}:
+            step.decision, step.result = outcome.status, outcome.code
+            fault = outcome.facts.get("error") if outcome.code == "shop_unavailable" else None
+            step.reason = ", ".join(_reasons(outcome)) or fault
+        case {"proposal": Proposal() as proposal}:
+            step.decision = f"propose {proposal.terms.kind}"
+            step.reason = ", ".join(proposal.approval) or "within policy"
+        case {"record": Action() as action}:
+            step.decision = f"action {action.id} is {action.status}"
+            step.reason = action.failure.code if action.failure else action.decided_by and f"by {action.decided_by}"
+        case {"found": Order() as order}:
+            step.decision = f"order {order.id}"
+            step.reason = order.stage + (", the likeliest" if changes.get("guessed") else "")
+        case {"work": Work() as work} if step.name == "plan":
+            step.decision = ", ".join(f"run {job.intent}" for job in work.queue) or "nothing to run"
+        case {"work": Work() as work} if step.name.startswith(("understand", "receive")) and work.reading.commands:
+            step.decision, step.reason = _understood(work.reading, given=step.name == "receive")
+
+
+def _reasons(outcome: Outcome) -> tuple[str, ...]:
+    given = outcome.facts.get("approval")
+    return tuple(it for it in given if it in get_args(ApprovalReason)) if isinstance(given, list) else ()
 
 
 def _understood(reading: Reading, *, given: bool) -> tuple[str, str]:
@@ -50,7 +61,7 @@ def result_of(intent: str, outcome: Outcome) -> Result:
     return Result(
         intent=intent,
         **outcome.model_dump(include={"status", "code", "order"}),
-        approval=outcome.facts.get("approval") or (),
+        approval=_reasons(outcome),
         unserved=outcome.offers_staff or outcome.code in _UNSERVED,
     )
 

@@ -23,7 +23,7 @@ def record(turn: Turn, state: RouterState, services: Services) -> None:
         last_at=now,
         language=state.memory.language,
         prompts=turn.versions.prompts,
-        day=before.day or today,
+        day=before.day or (None if work.text is None else today),
         intent=before.intent
         if before.standing == "handed_off" and before.intent
         else _about(turn, before) or turn.topic,
@@ -46,7 +46,7 @@ def record(turn: Turn, state: RouterState, services: Services) -> None:
             figures.add(connection, Tally(today, head.prompts, turn.topic, _measures(turn)))
         if reasons:
             about = _about(turn, before) if turn.topic == "human_agent" else None
-            ids = {"trace_id": turn.trace_id, "conversation": head.id, "customer": state.acting_for}
+            ids = {"trace_id": turn.trace_id, "conversation": head.id, "customer": head.about}
             services.reviews.add(connection, Review(**ids, intent=about or turn.topic, reasons=tuple(reasons), at=now))
     current().turns.append(turn)
 
@@ -61,7 +61,7 @@ def _standing(turn: Turn, before: Head) -> Standing:
         return "handed_off"
     if turn.awaiting or turn.topic == "unclear" or any(result.unserved for result in turn.results):
         return "open"
-    return before.standing if turn.topic in _NO_REQUEST else "resolved"
+    return before.standing if turn.topic in (*_NO_REQUEST, "human_agent") else "resolved"
 
 
 def _measures(turn: Turn) -> dict[str, float]:

@@ -14,6 +14,7 @@ from aftercart.store.conversations import Head
 
 _ITEMS_ON_A_CARD = 20
 _MOST_CHOICES = 12
+_LISTS = ("order_list", "which_order", "order_not_found", "no_such_order", "nothing_fits")
 
 
 class _Offer(NamedTuple):
@@ -25,11 +26,20 @@ class _Offer(NamedTuple):
 def cards_for(notes: Sequence[Note], language: str, services: Services) -> tuple[Card, ...]:
     cards: dict[str, dict[str, Any]] = {}
     for note in notes:
-        listed = [note.facts] if note.code in ("order_details", "tracking") else note.facts.get("orders", ())
-        # A plug-in's note may have orders of its own kind.
-        for order in (it for it in listed if isinstance(it, dict) and {"stage", "paid", "goods"} <= it.keys()):
+        for order in _orders_in(note):
             cards[order["id"]] = cards.get(order["id"], {}) | _card(order, note.code == "tracking", language, services)
     return tuple(map(Card.model_validate, cards.values()))
+
+
+def _orders_in(note: Note) -> list[dict[str, Any]]:
+    """By the note's code, since a plug-in's facts may use the same names."""
+    return (
+        [note.facts]
+        if note.code in ("order_details", "tracking")
+        else note.facts["orders"]
+        if note.code in _LISTS
+        else []
+    )
 
 
 def _card(order: dict[str, Any], tracked: bool, language: str, services: Services) -> dict[str, Any]:
@@ -84,7 +94,7 @@ def _offers(question: Question | None, notes: Sequence[Note], language: str, ser
         yield _Offer(say("yes" if question.proposal else "staff"), Confirm())
         yield _Offer(say("no"), Decline())
     elif question.about == "order":
-        for order in (order["id"] for order in notes[-1].facts.get("orders", ())):
+        for order in (order["id"] for order in _orders_in(notes[-1])):
             yield _Offer(say("order", order=order), Update(slots=Slots(order=order)), order)
     elif question.options:
         for number, option in enumerate(question.options, 1):
@@ -97,7 +107,7 @@ def _offers(question: Question | None, notes: Sequence[Note], language: str, ser
 
 def _picks(question: Question, asking: Note) -> list[tuple[str, dict[str, Any], Slots]]:
     items = question.items if len(question.items) <= _MOST_CHOICES else ()
-    if question.about == "quantity" and (most := asking.facts["goods"][0]["quantity"]) <= _MOST_CHOICES:
+    if question.code == "how_many" and (most := asking.facts["goods"][0]["quantity"]) <= _MOST_CHOICES:
         counts = [ItemPick(name=items[0].id, quantity=count) for count in range(1, most + 1)]
         return [("option", {"name": "", "number": pick.quantity}, Slots(items=(pick,))) for pick in counts]
     if question.about not in ("items", "item") or question.code == "no_such_exception":

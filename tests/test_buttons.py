@@ -2,7 +2,7 @@
 
 import pytest
 from support import desk
-from support.shop import Customer, refunds, returned
+from support.shop import Customer, item, order, refunds, returned
 
 from aftercart import AlreadyDecided, NotFound, OutOfDate, WrongCustomer
 
@@ -27,6 +27,11 @@ def test_orders_and_variants_are_chosen_by_button(open_agent):
     asked = ines.say("I want to exchange the rain jacket")
     chosen = press(ines, asked, asked.buttons[0].label)
     assert chosen.awaiting == "confirmation" and f"→ {asked.buttons[0].label}" in chosen.text
+
+
+def test_a_badly_imported_name_still_makes_a_working_button(open_agent):
+    ines = Customer(open_agent(order("7305", "delivered", item("Caf\ufffd\x07 Cup", 900), item("Tray", 500), days=5)))
+    assert press(ines, ines.say("I want to return something"), "Cup").awaiting == "confirmation"
 
 
 def test_buttons_keep_the_customers_language(ning):
@@ -60,15 +65,17 @@ def test_a_card_has_the_timeline_that_its_caption_leaves_out(ines):
     assert ines.agent.trace(turn.trace_id) == turn
 
 
-@pytest.mark.parametrize("approves_meanwhile", [False, True])
-def test_no_question_stays_open_across_a_take_over(agent, ines, approves_meanwhile):
+@pytest.mark.parametrize("approves", ["never", "meanwhile", "afterwards"])
+def test_no_question_stays_open_across_a_take_over(agent, ines, approves):
     asked = ines.say("cancel 7302", "yes", "cancel 7301")
     ticket = agent.take_over(ines.conversation, by="kim")
     with pytest.raises(AlreadyDecided, match="kim"):
         agent.take_over(ines.conversation, by="lee")
-    if approves_meanwhile:
+    if approves == "meanwhile":
         assert agent.decide(agent.approvals()[0].id, "approve", by="kim").buttons == ()
     agent.hand_back(ticket.id, by="kim")
+    if approves == "afterwards":
+        assert agent.decide(agent.approvals()[0].id, "approve", by="kim").awaiting is None
     with pytest.raises(OutOfDate):
         press(ines, asked, "Yes")
     ines.say("yes")

@@ -1,4 +1,6 @@
 import sqlite3
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC
 
@@ -15,6 +17,7 @@ from aftercart import Agent, InvalidInput
 from aftercart.domain.search import OrderFilter
 from aftercart.domain.snapshot import Snapshot
 from aftercart.store.database import SCHEMA
+from aftercart.store.locks import Locks
 from aftercart.store.tables import metadata
 
 
@@ -91,3 +94,18 @@ def test_the_first_schema_is_upgraded_with_its_search_columns_filled(home):
             != []
         )
         assert len(embedded.orders("ines", OrderFilter(with_refund=True), 5, UTC)) == 1
+
+
+def test_a_lock_whose_file_is_removed_still_has_one_holder(tmp_path):
+    locks, inside, most = Locks(tmp_path), [], []
+
+    def hold(number):
+        with locks.hold("conversation", "c", last=number % 2 == 0):
+            inside.append(number)
+            time.sleep(0.001)
+            most.append(len(inside))
+            inside.pop()
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(hold, range(400)))
+    assert set(most) == {1}

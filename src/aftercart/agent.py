@@ -20,7 +20,7 @@ from aftercart.desk import goods, privacy, tickets
 from aftercart.desk.tickets import FullTicket
 from aftercart.domain.actions import Action
 from aftercart.domain.snapshot import Snapshot
-from aftercart.errors import AlreadyDecided, InvalidInput, UnknownApproval
+from aftercart.errors import AlreadyDecided, InvalidInput
 from aftercart.files import check_ids, read_json, validate
 from aftercart.graphs import router
 from aftercart.home import Clock, Home, system_clock
@@ -131,12 +131,12 @@ class Agent:
         """
         given = {"type": decision, "by": by, "message": note, "id": approval_id, "amount": amount}
         checked = validate(Decision, given, "The decision")
-        action = self._action(approval_id)
+        action = self._services.ledger.named(approval_id)
         with self.home.locks.hold("conversation", action.conversation):
-            won = self._services.writes.decide(self._action(approval_id), checked)
+            won = self._services.writes.decide(self._services.ledger.named(approval_id), checked)
             turn = self._resume(action, checked) if won else self._wake(action.conversation)
         if not won:
-            action = self._action(approval_id)
+            action = self._services.ledger.named(approval_id)
             ending = f"was already decided by {action.decided_by}" if action.decided_by else f"is {action.status}"
             raise AlreadyDecided(f"Approval {approval_id} {ending}.")
         return turn
@@ -151,8 +151,8 @@ class Agent:
     def settle(self, action_id: str, *, made: bool, by: str) -> None:
         """Record whether an unknown write was in fact made, and tell the customer."""
         check_ids(by=by)
-        if not self._services.writes.settle(self._action(action_id), made=made, by=by):
-            by = f" It was last decided by {who}." if (who := self._action(action_id).decided_by) else ""
+        if not self._services.writes.settle(self._services.ledger.named(action_id), made=made, by=by):
+            by = f" It was last decided by {who}." if (who := self._services.ledger.named(action_id).decided_by) else ""
             raise AlreadyDecided(f"The result of {action_id} is not unknown.{by}")
         self.catch_up()
 
@@ -269,14 +269,15 @@ class Agent:
         commands = [command.model_dump(mode="json") for command in meant]
         return Turn.model_validate(self._run(conversation, given | {"commands": commands})["turn"])
 
-    def _action(self, action_id: str) -> Action:
-        if (action := self._services.ledger.get(action_id)) is None:
-            raise UnknownApproval(f"There is no approval {action_id}.")
-        return action
-
     def _resume(self, action: Action, decision: Decision) -> Turn | None:
         """Resume the interrupt if the thread is paused on this action. The table is enough when it is not."""
-        for pause in self.graph.get_state(_config(action.conversation)).interrupts:
+        state, head = (
+            self.graph.get_state(_config(action.conversation)),
+            self._services.conversations.head(action.conversation),
+        )
+        # A checkpoint that is behind, as after a take-over, has questions that must not come back. Waking drops them.
+        is_current = state.values.get("memory", {}).get("last_turn") == head.last_turn
+        for pause in state.interrupts if is_current else ():
             if pause.value["action_requests"][0]["args"]["id"] == action.id:
                 resume: Command[Any] = Command(resume={pause.id: {"decisions": [decision.model_dump()]}})
                 turn = self._run(action.conversation, resume).get("turn")

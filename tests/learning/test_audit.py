@@ -9,8 +9,12 @@ from support.shop import Customer, refunds, snapshot
 from aftercart import Agent
 from aftercart.home import Home
 from aftercart.learning.report import Figures
+from aftercart.nodes.audit import explain, result_of
+from aftercart.nodes.widgets import cards_for
 from aftercart.server.console.layout import HEIGHT, lay_out
 from aftercart.server.console.paths import paths_of
+from aftercart.state.outcomes import Outcome
+from aftercart.state.trace import Step
 from aftercart.store.figures import LATENCY_BOUNDS, latency_measure
 
 
@@ -38,6 +42,20 @@ def test_retries_are_numbered_and_flagged(home, clock):
             (n, "unavailable") for n in (1, 2, 3)
         ]
         assert turn.flags == ["tool_failed"] and agent.report().total.resolved == 0
+
+
+def test_a_plug_in_may_use_our_names_for_its_own_things(agent):
+    outcome = Outcome(status="done", code="flight", facts={"approval": True, "orders": 3, "error": 5})
+    for changes in ({}, {"found": True, "record": "x", "proposal": 1, "work": 2}, {"outcome": outcome}):
+        explain(step := Step(graph="flights", name="plan"), changes)
+        assert step.reason is None
+    assert result_of("flights", outcome).approval == cards_for([outcome], "en", agent.home.services) == ()
+
+
+def test_turning_down_staff_does_not_resolve_an_unanswered_question(agent, ines):
+    offer = ines.say("hm", commands=[{"do": "start", "intent": "policy_question", "slots": {"words": "zxqv plonk?"}}])
+    agent.press(offer.buttons[1].id, conversation=ines.conversation, customer="ines")
+    assert (agent.report().total.conversations, agent.report().total.resolved) == (1, 0)
 
 
 def test_being_stuck_is_flagged_and_plain_requests_are_not(ines):
@@ -106,10 +124,11 @@ def test_retention_spares_open_business_and_the_figures(open_agent, monkeypatch,
     clock.advance(days=4)
     Customer(agent, conversation="new").say("hello")
     assert agent.forget_old() == bool(days)
+    assert len(list(agent.home.path.glob("locks/conversation-*"))) == 4 - bool(days)
     assert [name for name in (*talks, "new") if not agent.transcript(name)] == ["old"] * bool(days)
     assert bool(agent.graph.get_state({"configurable": {"thread_id": "old"}}).values) == (not days)
     assert agent.report().total.conversations == 4 and len(list(agent.reviews.export())) == 1
     assert "¥159.00" in agent.mark_received(agent.open_requests()[0].reference, by="kim").text
-    assert refunds(agent, "660012340004") == [15900]
+    assert refunds(agent, "660012340004") == [15900] and agent.report().total.conversations == 4
     agent.erase_customer("ning", force=True)
     assert list(agent.reviews.export()) == agent.reviews.waiting() == []

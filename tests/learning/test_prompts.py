@@ -61,7 +61,7 @@ def test_a_share_is_stable_and_only_grows(agent, open_agent):
 
 @pytest.mark.parametrize(
     ("file", "text", "message"),
-    [("cor.md", "x", "is no prompt"), ("core.md", " ", "1 to 50,000"), ("version.toml", "", "model")],
+    [("core.md.txt", "x", "is no prompt"), ("core.md", " ", "1 to 50,000"), ("version.toml", "", "model")],
 )
 def test_a_broken_version_is_not_released(agent, file, text, message):
     (draft(agent, "v2") / file).write_text(text)
@@ -69,6 +69,13 @@ def test_a_broken_version_is_not_released(agent, file, text, message):
         agent.prompts.release("v2", 10, by="kim")
     with pytest.raises(NotFound):
         agent.prompts.roll_back(by="kim")
+
+
+def test_a_model_with_no_price_is_not_released_beside_priced_ones(endpoint, open_agent, monkeypatch):
+    monkeypatch.setenv("AFTERCART_PRICES", '{"scripted": {"input": 1, "output": 2}}')
+    draft(agent := open_agent(), "v2")
+    with pytest.raises(InvalidInput, match="model-v2 has no price"):
+        agent.prompts.release("v2", 10, by="kim")
 
 
 @pytest.mark.parametrize("name", ["../v2", "builtin", "", ".."])

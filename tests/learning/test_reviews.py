@@ -70,6 +70,13 @@ def test_an_example_leaves_out_what_is_the_customers(agent, name, text, hidden):
     assert example and [part for part in hidden if part in example] == []
 
 
+def test_what_a_guest_said_before_signing_in_counts_as_theirs(agent):
+    turn = agent.send("zxqv plonk", conversation="c")
+    agent.reviews.label(turn.trace_id, "unclear", "misunderstood", by="kim")
+    agent.send("hello", conversation="c", customer="ines")
+    assert [review["example"] for review in agent.export_customer("ines")["reviews"]] == ["zxqv plonk"]
+
+
 def test_an_answer_or_a_button_is_no_example(agent, ines):
     ines.say("I need to cancel an order")
     answer = ines.say("the second one")

@@ -111,9 +111,9 @@ def test_a_draft_of_the_prompts_and_a_judge(agent, aftercart, evaluate, monkeypa
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "at least 1"),
+        ("", "has no scenarios"),
         (CANCEL.replace("intent", "intnet"), r"steps\[0\].intnet: unknown key"),
-        (CANCEL.replace("  customer: ines\n", ""), "customer"),
+        (CANCEL.replace("ines", ""), "customer"),
         (CANCEL + "  orders: {}", "appears twice"),
         (CANCEL * 2, "2 scenarios called"),
         (CANCEL.replace("5800", "58.00"), "minor units"),

@@ -4,7 +4,7 @@ import pytest
 from support.endpoint import Endpoint, commands, completion, start
 from support.faults import FaultyShop, hang_up
 from support.service import Chat, next_of, token_for
-from support.shop import refunds, snapshot
+from support.shop import item, order, refunds, snapshot
 
 from aftercart import Agent
 from aftercart.home import Home
@@ -126,6 +126,16 @@ def test_returns_and_unknown_writes_record_who_acted(serve, home, clock):
         assert [answer.status_code for answer in settled] == [204, 409] and "kim" in settled[1].text
         assert (refunds(agent, "7305"), refunds(agent, "7301")) == ([8000], [])
         assert [action.decided_by for action in agent.home.services.ledger.last_decided(9)] == ["kim"] * 2
+
+
+def test_an_intercept_that_came_too_late_takes_no_place_in_the_returns(serve):
+    def intercepted(number, status, days):
+        return order(
+            number, status, item("Kite", 900), days=days, requests=[{"kind": "intercept", "reference": number}]
+        )
+
+    kim = serve(intercepted("1", "delivered", 9), intercepted("2", "shipped", 3)).staff()
+    assert [it["order_id"] for it in kim.get("/v1/returns?limit=1")] == ["2"] and kim.get("/v1/queues")["returns"] == 1
 
 
 def test_only_a_conversations_own_replies_can_be_rated(site):

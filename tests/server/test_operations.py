@@ -14,6 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+import yaml
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from prometheus_client.parser import text_string_to_metric_families
 from support.endpoint import Endpoint, commands, completion, start
@@ -86,6 +87,17 @@ def test_an_event_that_a_dead_worker_had_claimed_is_claimed_again(open_agent, co
     assert outbox.claim(now, now + LEASE) is None and outbox.claim(now + LEASE, now + 2 * LEASE).id == claimed.id
 
 
+def test_events_stop_being_stored_long_after_the_webhook_is_removed(open_agent, configure):
+    configure(webhook_url="https://shop.example/hook")
+    Customer(agent := open_agent()).say("talk to a person")
+    outbox, now = Outbox(agent.home.database), datetime.now(UTC)
+    outbox.abandon_if_older_than(now - LEASE)
+    assert outbox.claim(now, now)
+    outbox.abandon_if_older_than(now)
+    Customer(agent, "omar").say("talk to a person")
+    assert outbox.claim(now + LEASE, now) is None
+
+
 def test_metrics_count_tokens_tools_steps_and_queues(serve, monkeypatch, clock):
     with Endpoint() as endpoint:
         endpoint.reads_every_message(monkeypatch)
@@ -104,6 +116,7 @@ def test_metrics_count_tokens_tools_steps_and_queues(serve, monkeypatch, clock):
     assert found["tool_seconds_count", "get_order"] > 2 and found["queue_age_seconds", "approvals"] == 7200
     assert not any(chat.id in str(key) for key in found)
     rules = (Path(__file__).parents[2] / "examples/alerts.yml").read_text()
+    assert {key for it in yaml.safe_load(rules)["groups"][0]["rules"] for key in it["annotations"]} == {"summary"}
     used = {re.sub("_(total|count|bucket)$", "", name) for name in re.findall(r"aftercart_\w+", rules)}
     assert len(used) > 6 and used <= {family.name.removesuffix("_total") for family in families}
 

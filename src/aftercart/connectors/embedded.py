@@ -115,10 +115,13 @@ class EmbeddedShop:
         tables = (shop_orders, shop_customers, shop_products)
         return not any(self._database.rows(sa.select(table.c.id).limit(1)) for table in tables)
 
-    def awaiting_goods(self, mentioning: str = "", limit: int | None = None, offset: int = 0) -> list[Order]:
+    def awaiting_goods(
+        self, mentioning: str = "", limit: int | None = None, offset: int = 0, *, still_due: bool = False
+    ) -> list[Order]:
         """`mentioning` spares reading the orders that cannot hold a given reference."""
         holds = shop_orders.c.document.icontains(json.dumps(mentioning, ensure_ascii=False)[1:-1], autoescape=True)
         query = sa.select(shop_orders.c.document).where(shop_orders.c.awaits_goods == sa.true(), holds)
+        query = query.where(shop_orders.c.goods_due > 0) if still_due else query
         query = query.order_by(shop_orders.c.placed_at).limit(limit).offset(offset)
         return [Order.model_validate_json(row.document) for row in self._database.rows(query)]
 

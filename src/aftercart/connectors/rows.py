@@ -39,4 +39,5 @@ def order_row(order: Order) -> dict[str, Any]:
         "contents": f" {contents} ",
         "with_refund": bool(order.requests or order.total("refund")),
         "awaits_goods": any(request.awaits_goods for request in order.requests),
+        "goods_due": len(order.goods_due),
     }

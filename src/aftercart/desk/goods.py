@@ -15,8 +15,8 @@ _CAPABILITIES = {"return": "return_items", "exchange": "exchange_items", "interc
 
 
 def awaited(home: Home, mentioning: str, limit: int | None, offset: int) -> list[OpenRequest]:
-    orders = [order for order in home.shop.awaiting_goods(mentioning, limit, offset) if order.stage != "cancelled"]
-    return [_described(r, order, home.services) for order in orders for r in order.requests if _is_awaited(r, order)]
+    orders = home.shop.awaiting_goods(mentioning, limit, offset, still_due=True)
+    return [_described(request, order, home.services) for order in orders for request in order.goods_due]
 
 
 def find(home: Home, reference: str) -> tuple[Order, str, str]:
@@ -56,10 +56,6 @@ def receive(
             raise AlreadyDecided(f"Request {reference} is closed.")
         why = Note(code=done.code, facts={"order": order.id, "currency": order.currency} | done.facts)
         raise InvalidInput(f"{reference} cannot be marked received. {services.wording.say('en', why)}")
-
-
-def _is_awaited(request: Request, order: Order) -> bool:
-    return request.awaits_goods and not (request.kind == "intercept" and order.stage == "delivered")
 
 
 def _described(request: Request, order: Order, services: Services) -> OpenRequest:

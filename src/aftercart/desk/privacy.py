@@ -58,7 +58,7 @@ def erase(home: Home, customer: str, *, force: bool) -> Erased:
         _refuse_if_open(home, customer)
     # Checkpoints first: if this is cut short, the rows that lead to them are still there for a second run.
     for conversation in conversations:
-        with home.locks.hold("conversation", conversation):
+        with home.locks.hold("conversation", conversation, last=True):
             home.checkpoints.delete_thread(conversation)
             erasure.erase_conversation(home.database, conversation)
     orders = erasure.erase_records(home.database, customer)
@@ -73,7 +73,7 @@ def forget_old(home: Home) -> Iterator[str]:
         idle = partial(erasure.idle_conversations, home.database, home.services.clock() - timedelta(days or 0))
         while days and (found := idle(_AT_A_TIME, unused=unused)):
             for conversation in found:
-                with home.locks.hold("conversation", conversation):
+                with home.locks.hold("conversation", conversation, last=True):
                     if not idle(1, unused=unused, only=conversation):
                         continue
                     home.checkpoints.delete_thread(conversation)

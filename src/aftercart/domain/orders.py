@@ -139,6 +139,12 @@ class Order(Value):
         return "shipped" if moving else self.status
 
     @property
+    def goods_due(self) -> list[Request]:
+        """The requests whose goods staff can still expect. An intercept has failed once the order is delivered."""
+        waiting = [request for request in self.requests if request.awaits_goods and self.stage != "cancelled"]
+        return [request for request in waiting if request.kind != "intercept" or self.stage != "delivered"]
+
+    @property
     def unshipped(self) -> list[Item]:
         """Items in no parcel, as far as the parcels say what they hold."""
         if not self.shipments or not all(parcel.items for parcel in self.shipments):

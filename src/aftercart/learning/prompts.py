@@ -80,7 +80,8 @@ class PromptDesk:
                 raise NotFound(f"There is no prompt version {name} in {self.folder}.")
             return released
         manifest = validate(_Manifest, read_toml(folder / _MANIFEST), folder / _MANIFEST)
-        texts = {path.stem: _text_of(path) for path in folder.glob("*.md")}
+        others = [path for path in folder.iterdir() if path.name != _MANIFEST and not re.search(r"^\.|~$", path.name)]
+        texts = {path.stem: _text_of(path) for path in others}
         return Prompts(name=name, texts=texts, **dict(manifest))
 
     def release(self, name: str, percent: int, *, by: str) -> None:
@@ -92,6 +93,12 @@ class PromptDesk:
         kept = self._rollout.get(name)
         # What the folder leaves out is fixed now too, so that an upgrade of aftercart does not change the version.
         prompts = prompts.model_copy(update={"texts": builtin_texts() | kept.texts | prompts.texts})
+        settings = self._home.settings
+        for model in {prompts.model, prompts.answer_model} - {None, *settings.prices}:
+            if (settings.prices or settings.daily_usd) and not settings.input_price:
+                raise InvalidInput(
+                    f"{model} has no price, so it would count as free. Add it to prices in the settings."
+                )
         if kept.name == name and kept != prompts:
             raise InvalidInput(f"{name} has been edited since it was released. Give the folder a new name.")
         self._save(prompts, percent, by)
@@ -117,8 +124,8 @@ class PromptDesk:
 
 
 def _text_of(path: Path) -> str:
-    if path.stem not in builtin_texts():
+    if path.stem not in builtin_texts() or path.suffix != ".md":
         raise InvalidInput(f"{path} is no prompt. They are {', '.join(f'{it}.md' for it in sorted(builtin_texts()))}.")
-    if not 0 < len((text := read_text(path).replace("\r\n", "\n")).strip()) <= MAX_PROMPT:
+    if not 0 < len((text := re.sub("\r\n?", "\n", read_text(path))).strip()) <= MAX_PROMPT:
         raise InvalidInput(f"{path} must hold 1 to {MAX_PROMPT:,} characters. Delete it to use the built-in one.")
     return text

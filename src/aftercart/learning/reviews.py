@@ -77,12 +77,9 @@ class ReviewDesk:
             raise InvalidInput("The example must be plain text.")
         review = self.get(trace_id)
         text = self.suggested_example(trace_id) if given.example is None else without_cards(given.example)
-        head = self._services.conversations.head(review.conversation)
         said = {"label": given.intent, "cause": given.cause, "example": " ".join(text.split()) or None}
         signed = {"reviewed_by": by, "reviewed_at": self._services.clock(), "learned_at": None}
-        review = review.model_copy(
-            update=said | signed | {"customer": review.customer or head.customer or head.guest_of}
-        )
+        review = review.model_copy(update=said | signed)
         self._reviews.save(review)
         return review
 
@@ -102,5 +99,5 @@ class ReviewDesk:
         if (place := conversations.place_of(trace_id)) is None:
             raise NotFound(f"There is no trace {trace_id}.")
         turn, head = Turn.model_validate(conversations.turn(trace_id)), conversations.head(place[0])
-        ids = {"trace_id": trace_id, "conversation": head.id, "customer": head.customer or head.guest_of}
+        ids = {"trace_id": trace_id, "conversation": head.id, "customer": head.about}
         return Review(**ids, intent=turn.topic, at=place[1]), turn

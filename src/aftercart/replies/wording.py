@@ -20,7 +20,7 @@ from aftercart.domain.words import is_han
 from aftercart.state.outcomes import Note
 
 _MACRO = re.compile(r"{% macro (\w+)\(.*?{% endmacro %}", re.DOTALL)
-_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffd]")
 
 
 @cache

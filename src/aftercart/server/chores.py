@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=3 * TIMEOUT_SECONDS)
 _LONGEST_WAIT = 3600
+_UNWANTED_AFTER = timedelta(days=30)
 
 
 @contextmanager
@@ -34,7 +35,7 @@ def chores(service: Service) -> Iterator[None]:
         (0.25, service.live.look_for_news),
         (0.5, lambda: _deliver(service, stop)),
         (30, service.agent.catch_up),
-        (3600, lambda: any(stop.is_set() for _ in forget_old(service.agent.home))),
+        (3600, lambda: _tidy(service, stop)),
     ]
     threads = [threading.Thread(target=repeat, args=entry, name="aftercart-chore", daemon=True) for entry in schedule]
     for thread in threads:
@@ -45,6 +46,14 @@ def chores(service: Service) -> Iterator[None]:
         stop.set()
         for thread in threads:
             thread.join(LEASE.total_seconds())
+
+
+def _tidy(service: Service, stop: threading.Event) -> None:
+    if not service.settings.webhook_url:
+        Outbox(service.services.database).abandon_if_older_than(datetime.now(UTC) - _UNWANTED_AFTER)
+    for _ in forget_old(service.agent.home):
+        if stop.is_set():
+            return
 
 
 def _deliver(service: Service, stop: threading.Event) -> None:

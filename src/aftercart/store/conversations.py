@@ -11,7 +11,7 @@ from aftercart.errors import WrongCustomer
 from aftercart.store import figures
 from aftercart.store.database import Database, upsert
 from aftercart.store.figures import Tally
-from aftercart.store.tables import actions, conversations, messages, turns
+from aftercart.store.tables import actions, conversations, messages, reviews, turns
 
 Standing = Literal["open", "resolved", "handed_off"]
 
@@ -50,6 +50,11 @@ class Head(NamedTuple):
     """Of its first turn. The figures count it under this, its prompts, its intent and its standing."""
     intent: str | None = None
     standing: Standing = "open"
+
+    @property
+    def about(self) -> str | None:
+        """Whose personal data it is."""
+        return self.customer or self.guest_of
 
     def admit(self, customer: str | None) -> None:
         """A guest's conversation passes to the customer who signs in. After that it is theirs alone."""
@@ -178,5 +183,8 @@ def append(connection: sa.Connection, conversation: str, message: Message) -> No
 
 def _save(connection: sa.Connection, before: Head, after: Head) -> None:
     upsert(connection, conversations, [after._asdict()])
+    if before.last_turn and (customer := after.about) != before.about:
+        # What they said as a guest is theirs too, and a labelled example outlasts its conversation.
+        connection.execute(reviews.update().filter_by(conversation=after.id).values(customer=customer))
     if before.counted(1) != after.counted(1):
         figures.add(connection, *before.counted(-1), *after.counted(1))

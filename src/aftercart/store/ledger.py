@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from aftercart.domain.actions import Action, ActionStatus
+from aftercart.errors import UnknownApproval
 from aftercart.store.database import Database
 from aftercart.store.outbox import announce
 from aftercart.store.tables import actions
@@ -26,6 +27,11 @@ class Ledger:
 
     def get(self, action_id: str) -> Action | None:
         return next(iter(self._read(_BY_ID, id=action_id)), None)
+
+    def named(self, action_id: str) -> Action:
+        if (action := self.get(action_id)) is None:
+            raise UnknownApproval(f"There is no approval {action_id}.")
+        return action
 
     def on(self, target: str, record_id: str) -> list[Action]:
         return self._read(_BY_SUBJECT, target=target, id=record_id)

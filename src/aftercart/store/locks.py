@@ -18,8 +18,13 @@ class Locks:
         self._folder = folder
 
     @contextmanager
-    def hold(self, kind: Literal["home", "conversation", "record", "training"], key: str = "") -> Iterator[None]:
-        """A conversation is always taken before a record, so two holders cannot wait on each other."""
+    def hold(
+        self, kind: Literal["home", "conversation", "record", "training"], key: str = "", *, last: bool = False
+    ) -> Iterator[None]:
+        """A conversation is always taken before a record, so two holders cannot wait on each other.
+
+        `last` removes the lock's file. Whoever is waiting on it notices, and makes another.
+        """
         lock = FileLock(self._folder / f"{kind}-{hashlib.sha256(key.encode()).hexdigest()[:24]}")
         try:
             lock.acquire(timeout=WAIT_SECONDS, poll_interval=0.01)
@@ -27,5 +32,7 @@ class Locks:
             raise Busy(f"Another worker has held this {kind} for {WAIT_SECONDS} seconds.") from error
         try:
             yield
+            if last:
+                Path(lock.lock_file).unlink()
         finally:
             lock.release()

@@ -46,6 +46,13 @@ class Outbox:
                 return event
         return None
 
+    def abandon_if_older_than(self, moment: datetime) -> None:
+        """For a server with no webhook. Until then it may only have been started without its settings."""
+        if self._database.rows(sa.select(outbox.c.id).where(outbox.c.at < moment).limit(1)):
+            with self._database.transaction() as connection:
+                connection.execute(flags.delete().filter_by(name=WANTED))
+                connection.execute(outbox.delete())
+
     def put_off(self, event: Event, until: datetime) -> None:
         self._database.write(outbox.update().filter_by(id=event.id).values(due=until))
 

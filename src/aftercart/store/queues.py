@@ -24,12 +24,10 @@ _QUEUES = {
         "webhooks": (outbox.c.at, sa.true()),
     }.items()
 }
-_AWAITING_GOODS = sa.select(sa.func.count()).where(
-    shop_orders.c.awaits_goods == sa.true(), shop_orders.c.stage != "cancelled"
-)
+_GOODS_DUE = sa.select(sa.func.sum(shop_orders.c.goods_due)).where(shop_orders.c.goods_due > 0)
 
 
 def queues(database: Database) -> dict[str, Queue]:
-    """`returns` counts orders, and has no age: it is the customer who is awaited."""
+    """`returns` has no age: it is the customer who is awaited."""
     found = {name: Queue(*database.rows(query)[0]) for name, query in _QUEUES.items()}
-    return found | {"returns": Queue(database.rows(_AWAITING_GOODS)[0][0], None)}
+    return found | {"returns": Queue(database.rows(_GOODS_DUE)[0][0] or 0, None)}

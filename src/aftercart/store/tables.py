@@ -244,6 +244,7 @@ shop_orders = _documents(
     sa.Column("contents", sa.Text, nullable=False),
     sa.Column("with_refund", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("awaits_goods", sa.Boolean, nullable=False, server_default=sa.false(), index=True),
+    sa.Column("goods_due", sa.Integer, nullable=False, server_default="0", index=True),
     sa.Index("ix_shop_orders_customer", "customer", "placed_at", "id"),
 )
 shop_writes = _documents(

@@ -15,7 +15,7 @@ from aftercart.state.turns import Awaiting
 
 MAX_CHARACTERS = 2**20
 
-_Nothing = BeforeValidator(lambda value: None if value in ("", "~", "null", "Null", "NULL") else value)
+_Nothing = BeforeValidator(lambda value: None if value in ("~", "null", "Null", "NULL") else value)
 _Names = Annotated[
     tuple[str, ...], BeforeValidator(lambda it: [it] if isinstance(it, str) else it), Field(max_length=50)
 ]
@@ -79,7 +79,9 @@ def read_suite(path: Path) -> Suite:
     except (yaml.YAMLError, RecursionError) as error:
         reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
         raise InvalidInput(f"{path} is not valid YAML: {reason}") from error
-    suite = validate(Suite, data if isinstance(data, dict) else {"scenarios": data or []}, path)
+    if not data:
+        raise InvalidInput(f"{path} has no scenarios.")
+    suite = validate(Suite, data if isinstance(data, dict) else {"scenarios": data}, path)
     for name, count in Counter(scenario.name for scenario in suite.scenarios).items():
         if count > 1:
             raise InvalidInput(f"{path} has {count} scenarios called {name!r}.")

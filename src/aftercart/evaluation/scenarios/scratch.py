@@ -23,10 +23,8 @@ from aftercart.store.prompt_versions import Release
 
 _FILES = ("aftercart.toml", "policy.toml", "knowledge")
 _OUTWARD = dict.fromkeys(("smtp_host", "smtp_user", "sms_webhook_url", "webhook_url"))
-_HISTORY = (tables.conversations, tables.messages, tables.turns, tables.tickets, tables.figures, tables.llm_spending)
-_ORDERS = [
-    t for name, t in tables.metadata.tables.items() if name.startswith(("shop_", "imported_", "actions", "erased"))
-]
+_HISTORY = ("conversations", "messages", "turns", "tickets", "figures", "llm_spending", "guest_", "outbox", "staff")
+_ORDERS = ("shop_", "imported_", "actions", "erased", "profiles")
 
 
 @dataclass(frozen=True)
@@ -78,8 +76,8 @@ class Scratch:
         source.database.copy_to(folder / DATABASE)
         shutil.copyfile(configuration.policy, folder / "policy.toml")
         with closing(self._open(folder)) as home:
-            cleared = [*_HISTORY, *[tables.prompt_versions] * bool(configuration.prompts)]
-            for table in (*cleared, *(_ORDERS if suite.snapshot else ())):
+            cleared = _HISTORY + ("prompt_versions",) * bool(configuration.prompts) + _ORDERS * bool(suite.snapshot)
+            for table in (table for name, table in tables.metadata.tables.items() if name.startswith(cleared)):
                 home.database.write(table.delete())
             home.database.scrub()  # since it is copied again for each scenario
             if suite.snapshot:

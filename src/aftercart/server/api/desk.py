@@ -8,7 +8,6 @@ from pydantic import BaseModel, Field
 
 from aftercart.desk.tickets import FullTicket
 from aftercart.domain.actions import Action, ActionStatus
-from aftercart.errors import UnknownApproval
 from aftercart.nodes.commit import approval_of
 from aftercart.nodes.receive import MAX_MESSAGE
 from aftercart.server.access import STAFF_ONLY, AMember
@@ -62,12 +61,6 @@ class Decided(Told):
     approval: ApprovalState
 
 
-def action_called(action_id: str, service: Service) -> Action:
-    if (action := service.services.ledger.get(action_id)) is None:
-        raise UnknownApproval(f"There is no approval {action_id}.")
-    return action
-
-
 def state_of(action: Action, service: Service) -> ApprovalState:
     ending = action.model_dump(include={"status", "decided_by", "decided_at", "note"})
     return ApprovalState(**dict(approval_of(action, service.services)), **ending)
@@ -86,7 +79,7 @@ def approvals(page: APage, service: TheService) -> list[ApprovalState]:
 
 @router.get("/approvals/{id}")
 def approval(action: AnId, service: TheService) -> ApprovalState:
-    return state_of(action_called(action, service), service)
+    return state_of(service.services.ledger.named(action), service)
 
 
 @router.post("/approvals/{id}/decision")

@@ -11,7 +11,7 @@ from aftercart.errors import NotFound
 from aftercart.nodes.commit import proposal_facts
 from aftercart.nodes.find_order import own_order
 from aftercart.nodes.services import Services
-from aftercart.server.api.desk import action_called, state_of
+from aftercart.server.api.desk import state_of
 from aftercart.server.api.shapes import AnId, Name, Position
 from aftercart.server.console.frame import ROWS, AFrame
 from aftercart.tools.reads import get_account, list_orders
@@ -34,7 +34,7 @@ def approvals_page(frame: AFrame, offset: Position = 0) -> HTMLResponse:
 
 @router.get("/approvals/{id}")
 def approval_page(action_id: AnId, frame: AFrame) -> HTMLResponse:
-    services, action = frame.service.services, action_called(action_id, frame.service)
+    services, action = frame.service.services, frame.service.services.ledger.named(action_id)
     order: Order | None = None
     with suppress(ToolError):
         order = own_order(services, action.customer, action.order_id) if action.target == "order" else None
@@ -92,7 +92,7 @@ def conversation_page(
         raise NotFound("There is no such conversation. It may have been erased, or have passed its retention time.")
     entries, customer, orders = services.conversations.entries(head.id, _MESSAGES, before=before), None, ()
     with suppress(ToolError):
-        if customer := head.customer or head.guest_of:
+        if customer := head.about:
             orders = services.tools.call(list_orders, customer, limit=_ORDERS).orders  # type: ignore[assignment]
     return frame.show(
         "conversation",

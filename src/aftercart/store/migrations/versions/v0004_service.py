@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from aftercart.domain.orders import Order
+
 revision = "0004"
 down_revision = "0003"
 
@@ -26,6 +28,11 @@ def upgrade() -> None:
     op.add_column("messages", sa.Column("by", sa.String))
     op.add_column("turns", sa.Column("helpful", sa.Boolean))
     op.add_column("tickets", sa.Column("intent", sa.String))
+    op.add_column("shop_orders", sa.Column("goods_due", sa.Integer, nullable=False, server_default="0"))
+    op.create_index("ix_shop_orders_goods_due", "shop_orders", ["goods_due"])
+    for document in op.get_bind().scalars(sa.text("SELECT document FROM shop_orders WHERE awaits_goods")).all():
+        order, update = Order.model_validate_json(document), "UPDATE shop_orders SET goods_due = :due WHERE id = :id"
+        op.execute(sa.text(update).bindparams(due=len(order.goods_due), id=order.id))
     op.create_table(
         "figures",
         sa.Column("day", sa.Date, primary_key=True),
