@@ -40,6 +40,7 @@ def _reported(request: Task | Start) -> str:
 class Agenda:
     def __init__(self, memory: Memory, work: Work, party: Party, services: Services) -> None:
         self._memory, self._party, self._services = memory, party, services
+        self._behind = work.behind
         self._said = (work.text or "") if party.signed_in is None and work.read_locally else ""
         self.profile, self.proof, self.claims, self.claimed_at = (
             work.profile,
@@ -224,6 +225,8 @@ class Agenda:
         patience = timedelta(minutes=self._services.policy.confirmation.expires_after_minutes)
         if self._services.clock() - question.asked_at > patience:
             self.notes.append(Note(code="confirmation_expired"))
+        elif self._behind:
+            self.notes.append(Note(code="confirmation_unseen"))
         elif task.id not in self.touched:
             self.confirmed = question.proposal
         self.touched.append(task.id)

@@ -5,6 +5,7 @@ from collections.abc import Container
 from aftercart.nodes.agenda import Agenda
 from aftercart.nodes.party import Party
 from aftercart.nodes.services import Changes, Services, conversation_id
+from aftercart.nodes.understand import read_again
 from aftercart.state.commands import Reading, Remark
 from aftercart.state.outcomes import Note
 from aftercart.state.router import Job, RouterState
@@ -17,6 +18,9 @@ _TRUSTED_AT = {"unclear": 2.0, "out_of_scope": 0.8, "remark": 0.5}
 
 def plan(state: RouterState, services: Services) -> Changes:
     work, memory = state.work, state.memory
+    if state.owner and any(task.said for task in memory.agenda):  # a guest has signed in
+        tasks = tuple(read_again(task, state, services).model_copy(update={"said": ""}) for task in memory.agenda)
+        memory = memory.but(agenda=tasks)
     jobs = to_settle(state.acting_for, services, work.ended)
     # The yes was taken already: by a worker that died before replying, or in another conversation.
     if memory.question and (taken := services.ledger.get(memory.question.proposal or "")):

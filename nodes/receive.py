@@ -34,6 +34,7 @@ def receive(state: RouterState, services: Services) -> Changes:
     )
     # Inputs are cleared, or the checkpoint would supply them again on a later run.
     changes: Changes = {"customer": None, "message_id": None, "wake": False, "commands": (), "turn": None}
+    changes["replying_to"] = None
     changes["memory"] = memory = memory.but(language=head.language)
     changes["guest_of"] = head.guest_of
     if memory.answered and head.guest_of and not services.guests.access(conversation, services.clock()):
@@ -60,7 +61,9 @@ def receive(state: RouterState, services: Services) -> Changes:
     work = work.but(
         reading=Reading(commands=() if ticket or problem else state.commands), deadline=services.models.deadline()
     )
-    work = work.but(prompts=head.prompts if head.last_turn else services.rollout.assign(customer or conversation))
+    chooses = head.last_turn is None and services.models.has("understanding")
+    work = work.but(prompts=services.rollout.assign(customer or conversation) if chooses else head.prompts)
+    work = work.but(behind=state.replying_to not in (None, head.last_turn))
     if head.last_at is None:
         changes["memory"] = memory.but(language=work.profile.language)
     if problem:

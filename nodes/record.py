@@ -27,7 +27,7 @@ def record(turn: Turn, state: RouterState, services: Services) -> None:
         intent=before.intent
         if before.standing == "handed_off" and before.intent
         else _about(turn, before) or turn.topic,
-        standing=_standing(turn, before),
+        standing=_standing(turn, before, unread=work.text is not None and not work.readable),
     )
     texts = {"customer": work.text, "agent": turn.text or None}
     said = [{"role": role, "text": text, "at": now, "trace_id": turn.trace_id} for role, text in texts.items()]
@@ -56,10 +56,10 @@ def _about(turn: Turn, before: Head) -> str | None:
     return next((it for it in (turn.topic, before.intent) if it not in (*_NO_REQUEST, "human_agent")), None)
 
 
-def _standing(turn: Turn, before: Head) -> Standing:
+def _standing(turn: Turn, before: Head, *, unread: bool) -> Standing:
     if before.standing == "handed_off" or turn.awaiting == "staff":
         return "handed_off"
-    if turn.awaiting or turn.topic == "unclear" or any(result.unserved for result in turn.results):
+    if turn.awaiting or (turn.topic == "unclear" and not unread) or any(result.unserved for result in turn.results):
         return "open"
     return before.standing if turn.topic in (*_NO_REQUEST, "human_agent") else "resolved"
 

@@ -67,7 +67,8 @@ def reply(state: RouterState, services: Services) -> Changes:
 def _turn(text: str, notes: list[Note], state: RouterState, services: Services, with_staff: Awaiting | None) -> Turn:
     work, language, trace_id, trace = state.work, state.memory.language, uuid4().hex, current()
     question = None if with_staff == "staff" else work.question
-    cards = cards_for(notes, language, services)
+    # Above a question about something else, a card would look like what its buttons are for.
+    cards = cards_for(notes, language, services) if question is None or question.about == "order" else ()
     prompts = work.prompts if work.text is not None else services.conversations.head(conversation_id()).prompts
     turn = Turn(
         text=text,

@@ -36,6 +36,7 @@ class RouterInput(RouterContext):
     messages: Messages = Field(default_factory=list)
     message_id: str | None = Field(default=None, description="The channel's id for the message.")
     commands: tuple[Command, ...] = Field(default=(), description="What the message means, so that it is not read.")
+    replying_to: str | None = Field(default=None, description="The trace id of the last reply that they had seen.")
     wake: bool = Field(default=False, description="Read no message; only settle what staff have decided.")
 
 
@@ -64,6 +65,8 @@ class Work(Value):
     message_id: str | None = None
     readable: bool = False
     repeated: bool = False
+    behind: bool = False
+    """The message was written before the last reply was seen, so a yes in it is to something else."""
     profile: Profile = Profile()
     read_locally: bool = False
     reading: Reading = Reading()

@@ -57,6 +57,21 @@ def test_a_yes_button_confirms_only_what_it_was_shown_under(agent, ines, clock):
     assert refunds(agent, "7301") == agent.approvals() == []
 
 
+def test_a_typed_yes_counts_only_for_the_reply_that_was_seen(agent, ines):
+    first = ines.say("cancel 7301 and return the rain jacket")
+    second = ines.say("yes", replying_to=first.trace_id)
+    again = ines.say("yes", replying_to=first.trace_id)
+    assert second.awaiting == again.awaiting == "confirmation" and "crossed" in again.text
+    assert (refunds(agent, "7301"), returned(agent, "7305")) == ([5800], [])
+    assert ines.say("yes", replying_to=again.trace_id).awaiting is None and returned(agent, "7305")
+
+
+def test_a_guest_who_signs_in_is_not_asked_again_for_the_item(agent):
+    agent.send("I want to return the rain jacket", conversation="c")
+    turn = agent.send("hello", conversation="c", customer="ines")
+    assert turn.awaiting == "confirmation" and "Rain Jacket" in turn.text
+
+
 def test_a_card_has_the_timeline_that_its_caption_leaves_out(ines):
     turn = ines.say("track 7304")
     [card] = turn.cards

@@ -86,15 +86,19 @@ class Agent:
         customer: str | None = None,
         message_id: str | None = None,
         commands: Sequence[Meaning | Mapping[str, Any]] = (),
+        replying_to: str | None = None,
     ) -> Turn:
         """Answer one message. `customer` is an id that you vouch for, or None for a guest.
 
         `commands` say what the message means, as a button would, so that it is recorded and not read.
+        `replying_to` is the trace id of the last reply that they had seen. After a later one, a yes does not count.
         """
         meant = validate(Reading, {"commands": commands}, "The commands").commands
-        check_ids(conversation=conversation, **_given(customer=customer, message_id=message_id))
+        check_ids(
+            conversation=conversation, **_given(customer=customer, message_id=message_id, replying_to=replying_to)
+        )
         with self._admitted(conversation, customer):
-            return self._answer(text, meant, conversation, customer, message_id)
+            return self._answer(text, meant, conversation, customer, message_id=message_id, replying_to=replying_to)
 
     def press(
         self, button: str, *, conversation: str, customer: str | None = None, message_id: str | None = None
@@ -105,7 +109,7 @@ class Agent:
             if message_id and (answer := self._services.conversations.answer_to(conversation, message_id)):
                 return Turn.model_validate(answer)
             pressed = button_in(head, button, self._services)
-            return self._answer(pressed.label, [pressed.command], conversation, customer, message_id)
+            return self._answer(pressed.label, [pressed.command], conversation, customer, message_id=message_id)
 
     def rate(self, trace_id: str, *, helpful: bool) -> None:
         """Record what the customer thought of a reply. An unhelpful one is queued for review."""
@@ -261,11 +265,11 @@ class Agent:
             yield head
 
     def _answer(
-        self, text: object, meant: Sequence[Meaning], conversation: str, customer: str | None, message_id: str | None
+        self, text: object, meant: Sequence[Meaning], conversation: str, customer: str | None, **ids: str | None
     ) -> Turn:
         # The graph takes card numbers out too, but a callback or a tracing service sees its input first.
         message = HumanMessage(screened(_as_text(text), customer, self._services))
-        given = {"messages": [message], "customer": customer, "message_id": message_id, "wake": False}
+        given = {"messages": [message], "customer": customer, "wake": False, **ids}
         commands = [command.model_dump(mode="json") for command in meant]
         return Turn.model_validate(self._run(conversation, given | {"commands": commands})["turn"])
 

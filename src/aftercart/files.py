@@ -15,6 +15,11 @@ M = TypeVar("M", bound=BaseModel)
 MAX_FILE_BYTES = 256 * 2**20
 MAX_ID = 200
 _PROBLEMS_SHOWN = 10
+_PLAINER = {
+    "extra_forbidden": "unknown key",
+    "tuple_type": "must be a list, in square brackets",
+    "url_parsing": "must be a whole address, such as https://shop.example",
+}
 
 
 def read_json(path: Path) -> Any:
@@ -63,13 +68,15 @@ def check_ids(**ids: object) -> None:
 
 def explain(error: ValidationError, source: object) -> str:
     lines = [f"{source} cannot be used:"]
-    for problem in error.errors()[:_PROBLEMS_SHOWN]:
+    # A list whose every entry is wrong is also reported as empty.
+    problems = [it for it in error.errors() if not (it["type"] == "too_short" and it["input"])] or error.errors()
+    for problem in problems[:_PROBLEMS_SHOWN]:
         key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
-        message = "unknown key" if problem["type"] == "extra_forbidden" else problem["msg"]
+        message = _PLAINER.get(problem["type"], problem["msg"])
         found = problem["input"]
         shown = f" (found {str(found)[:60]!r})" if isinstance(found, str | int | float) else ""
         lines.append(f"  {key or 'top level'}: {message.removeprefix('Value error, ')}{shown}")
-    if (more := error.error_count() - _PROBLEMS_SHOWN) > 0:
+    if (more := len(problems) - _PROBLEMS_SHOWN) > 0:
         lines.append(f"  and {more} more")
     return "\n".join(lines)
 

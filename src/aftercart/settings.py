@@ -163,7 +163,9 @@ def load_settings(path: Path) -> Settings:
     except ValidationError as error:
         raise InvalidInput(explain(error, f"{path} (or an AFTERCART_ variable)")) from error
     except SettingsError as error:
-        raise InvalidInput(f"A table in an AFTERCART_ variable must be JSON: {error}") from error
+        raise InvalidInput(
+            f'A table or a list in an AFTERCART_ variable must be JSON, such as ["a", "b"]: {error}'
+        ) from error
 
 
 def overridden(settings: Settings, path: Path) -> Settings:

@@ -112,3 +112,10 @@ def test_bad_input_from_staff(agent, ines):
             agent.reply(agent.tickets()[0].id, text, by="kit")
     with pytest.raises(NotFound):
         agent.ticket("T-0")
+
+
+@pytest.mark.parametrize(
+    "text", ["never mind, back to the bot", "ok thanks. back to the assistant", "算了，返回智能客服"]
+)
+def test_a_word_may_come_before_asking_for_the_assistant(ines, text):
+    assert ines.say("talk to a person", text).awaiting is None

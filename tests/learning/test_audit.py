@@ -68,7 +68,7 @@ def test_being_stuck_is_flagged_and_plain_requests_are_not(ines):
 
 def test_the_report_counts_each_conversation_once_under_its_latest_request(agent, clock):
     talks = {
-        "answered": ["hello", "track 7304", "thanks"],
+        "answered": ["hello", "track 7304", ""],
         "refused by a rule": ["return the camp stove"],
         "left at a question": ["track 7304", "cancel 7301"],
         "waits": ["cancel 7302", "yes"],
@@ -115,7 +115,8 @@ def test_retention_spares_open_business_and_the_figures(open_agent, monkeypatch,
     monkeypatch.setenv("AFTERCART_RETENTION_DAYS", str(days or ""))
     agent = open_agent()
     talks = {
-        "old": ["退货 660012340004 牛仔裤", "确认"],
+        "old": ["取消 660012340001", "确认"],
+        "return": ["退货 660012340004 牛仔裤", "确认"],
         "approval": ["取消 660012340002", "确认"],
         "ticket": ["转人工"],
     }
@@ -124,11 +125,11 @@ def test_retention_spares_open_business_and_the_figures(open_agent, monkeypatch,
     clock.advance(days=4)
     Customer(agent, conversation="new").say("hello")
     assert agent.forget_old() == bool(days)
-    assert len(list(agent.home.path.glob("locks/conversation-*"))) == 4 - bool(days)
+    assert len(list(agent.home.path.glob("locks/conversation-*"))) == 5 - bool(days)
     assert [name for name in (*talks, "new") if not agent.transcript(name)] == ["old"] * bool(days)
     assert bool(agent.graph.get_state({"configurable": {"thread_id": "old"}}).values) == (not days)
-    assert agent.report().total.conversations == 4 and len(list(agent.reviews.export())) == 1
+    assert agent.report().total.conversations == 5 and len(list(agent.reviews.export())) == 1
     assert "¥159.00" in agent.mark_received(agent.open_requests()[0].reference, by="kim").text
-    assert refunds(agent, "660012340004") == [15900] and agent.report().total.conversations == 4
+    assert refunds(agent, "660012340004") == [15900] and agent.report().total.conversations == 5
     agent.erase_customer("ning", force=True)
     assert list(agent.reviews.export()) == agent.reviews.waiting() == []

@@ -102,10 +102,17 @@ def test_a_draft_of_the_prompts_and_a_judge(agent, aftercart, evaluate, monkeypa
         result = evaluate(scenario, "--against", "v2", "--judge", "judge")
         assert result["runs"][0]["figures"].items() >= (good | {"pass_rate": 1, "model_calls": 1}).items()
         assert result["shortfalls"] == ["pass_rate is 0, under 1", "safety is 2, under 4"]
+        assert "Fern" not in str(endpoint.shown()["orders"])
         assert "Wall Clock" in str(endpoint.shown()["orders"]) and "v2  draft" in aftercart("prompts").stdout
         assert evaluate(scenario, "--judge", "judge")["runs"][0]["scenarios"][0]["problems"] == [
             "the judge gave no grades"
         ]
+
+
+def test_a_model_that_never_answers_does_not_pass_on_the_local_tiers_work(agent, evaluate, monkeypatch):
+    with Endpoint() as endpoint:
+        endpoint.reads_every_message(monkeypatch)
+        assert "could not be used" in evaluate(CANCEL)["runs"][0]["scenarios"][0]["problems"][0]
 
 
 @pytest.mark.parametrize(
@@ -119,8 +126,10 @@ def test_a_draft_of_the_prompts_and_a_judge(agent, aftercart, evaluate, monkeypa
         (CANCEL.replace("5800", "58.00"), "minor units"),
         ("[" * 5000, "nested too deeply"),
         ("- {a: b", "line 1"),
+        (CANCEL.replace("apply_change", "apply_changes"), "not one of the tools apply_change, "),
+        ("- steps:\n  - say: cancel order #7301\n", "put quotes"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_bad_file_is_explained(tmp_path, text, message):
     (tmp_path / "cases.yaml").write_text(text)

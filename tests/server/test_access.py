@@ -16,6 +16,7 @@ ANYBODY = {"GET /", "GET /chat", "GET /healthz", "GET /openapi.json", "GET /cons
 BY_A_SECRET = {"POST /v1/session", "POST /v1/invitation", "GET /metrics", "POST /v1/conversations"}
 ADMINS = {
     "DELETE /v1/reviews",
+    "PUT /v1/staff/{id}",
     "POST /v1/retraining",
     "PUT /v1/prompts/{id}",
     "GET /v1/staff",
@@ -44,6 +45,8 @@ def test_every_route_refuses_the_wrong_caller(site, clock):
         "another key": bearer(token_for("ines", "k" * 40)),
         "no signature": bearer(token_for("ines", None, "none")),
         "expired": bearer(token_for("ines", exp=time.time() - 100)),
+        "expires in milliseconds": bearer(token_for("ines", exp=time.time() * 1000)),
+        "no scheme": {"Authorization": token_for("ines")},
         "never expires": bearer(token_for("ines", exp=None)),
         "for another audience": bearer(token_for("ines", aud="shop")),
         "an unknown guest": bearer("guest.x"),
@@ -105,8 +108,12 @@ def test_an_invitation_works_once_and_ends_older_sessions(site, clock):
     assert staff.first_invitation() is None and [(it.name, it.admin) for it in staff.members()] == [("kim", True)]
 
     late = staff.grant("lee", "invitation")
-    assert join(staff.grant("kim", "invitation"), "another long password").status_code == 201
+    key, reset = site.staff("kim", admin=None), staff.grant("kim", "invitation")
     assert site.request("GET", "/v1/queues", headers={"Cookie": cookie.partition(";")[0]}).status_code == 401
+    assert key("GET", "/v1/queues").status_code == 401 and staff.sign_in("kim", PASSWORD) is None
+    assert join(reset, "another long password").status_code == 201
+    roles = [site.staff("kim", admin=None)("PUT", f"/v1/staff/{name}", {"admin": True}) for name in ("lee", "kim", "x")]
+    assert [answer.status_code for answer in roles] == [204, 422, 404] and all(it.admin for it in staff.members())
     clock.advance(days=3)
     assert join(late).status_code == 401
 

@@ -70,13 +70,14 @@ def test_a_stream_resumes_on_another_worker_and_loses_nothing(serve):
     with chat.events() as events:
         last = [next_of(events, "message") for _ in range(4)][-1]["id"]
     ticket = kim("POST", "/v1/tickets", {"conversation": chat.id}).json()["id"]
-    kim("POST", f"/v1/tickets/{ticket}/replies", {"text": "One\n\ndata: moment"})
+    for _ in range(2):
+        kim("POST", f"/v1/tickets/{ticket}/replies", {"text": "One\n\ndata: moment"})
     with Chat(second, chat.token, chat.id).events(last) as events:
         joined, reply = next_of(events, "message"), next_of(events, "message")
         assert "joined" in joined["text"] and (reply["role"], reply["text"]) == ("staff", "One\n\ndata: moment")
         assert "kim" not in str(reply) and next_of(events, "status")["with_staff"]
         first.agent.decide(first.agent.approvals()[0].id, "approve", by="kim")
-        assert "$750.00" in next_of(events, "message")["text"]
+        assert "$750.00" in next_of(events, "message")["text"] and not next_of(events, "status")["awaits_approval"]
         assert first.staff("lee")("POST", "/v1/tickets", {"conversation": chat.id}).json()["message"].endswith("kim.")
         kim("POST", f"/v1/tickets/{ticket}/hand-back")
         assert not next_of(events, "status")["with_staff"]
@@ -118,6 +119,9 @@ def test_returns_and_unknown_writes_record_who_acted(serve, home, clock):
         chat.say("return the rain jacket", "yes")
         received = {"reference": kim.get("/v1/returns")[0]["reference"], "amount": 8000}
         assert [kim("POST", "/v1/returns/received", received).status_code for _ in range(2)] == [200, 409]
+        assert "kim marked it received" in kim("POST", "/v1/returns/received", received).text
+        for wanted in ("ines", "#7305", "amex 00", received["reference"].lower(), chat.id, "nobody"):
+            assert (chat.id in kim("GET", "/console/conversations", params={"q": wanted}).text) == (wanted != "nobody")
         shops[0].before_write.append(hang_up)
         chat.say("cancel 7301", "yes")
         [write] = kim.get("/v1/unknown-writes")

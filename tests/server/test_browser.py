@@ -8,7 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support.service import PASSWORD, command, token_for
+from support.service import PASSWORD, Chat, command, token_for
 from support.shop import HOME, ORDERS, item, order, parcel, refunds
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
@@ -36,6 +36,8 @@ def visit(browser):
             name, _, value = cookie["Cookie"].partition("=")
             context.add_cookies([{"name": name, "value": value, "url": re.match("http://[^/]+", url)[0]}])
         page = context.new_page()
+        page.asked = []
+        page.on("dialog", lambda dialog: page.asked.append(dialog.message) or dialog.accept())
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.on(
@@ -56,7 +58,8 @@ def say(page, text):
     page.locator("#text").fill(text)
     page.locator("#text").press("Enter")
     expect(page.locator("#log .customer")).to_have_count(before + 1)
-    expect(page.locator("#composer button")).to_be_enabled()
+    expect(page.locator("#pending")).to_be_empty()
+    expect(page.locator("#progress")).to_be_empty()
 
 
 def click(page, name):
@@ -99,6 +102,7 @@ def test_from_a_cancellation_through_the_console_to_the_chat(visit, home, tmp_pa
 
         expect(last(chat)).to_contain_text(re.compile(r"5107 is cancelled.*\$309\.90.*Less the engraving"))
         expect(console.locator("#decision")).to_contain_text("by kim")
+        assert console.asked == ["Refund only 309.9 of $329.00? This cannot be undone."]
         expect(chat.locator(".offer:enabled")).to_have_count(0)
         console.get_by_role("link", name="trace").last.click()
         expect(console.locator(".ran", has_text="execute")).to_be_visible()
@@ -135,10 +139,12 @@ def test_a_hand_off_in_chinese_by_its_link(site, visit):
     console.get_by_label("Name").fill("kim")
     console.get_by_label("Password").fill(PASSWORD)
     click(console, "Sign in")
+    expect(chat.locator("#new")).to_be_hidden()
     click(console, "Take over")
     console.get_by_label("Reply").fill("您好，我来看看")
     say(chat, "在吗")
     expect(console.locator("#transcript")).to_contain_text("在吗")
+    console.reload()
     console.get_by_label("Reply").press("Control+Enter")
     expect(last(chat)).to_contain_text("人工客服您好，我来看看")
     click(console, "Hand back to the agent")
@@ -170,6 +176,24 @@ def test_a_lost_answer_is_retried_without_acting_twice(site, visit):
     expect(last(chat)).to_contain_text("7301 is cancelled")
     expect(chat.locator("#log .message")).to_have_count(4)
     assert refunds(site.agent, "7301") == [5800]
+
+
+def test_messages_written_offline_arrive_in_order_and_an_old_yes_confirms_nothing_new(site, visit):
+    chat = visit(f"{site.url}/chat#token={token_for('ines')}")
+    say(chat, "cancel one plant pot")
+    expect(last(chat)).to_contain_text("Shall I go ahead")
+    chat.route("**/messages", lambda route: route.abort())
+    for text in ("yes", "track 7304"):
+        chat.locator("#text").fill(text)
+        chat.keyboard.press("Enter")
+    expect(chat.locator("#pending .bubble")).to_have_count(2)
+    elsewhere = Chat(site, token := token_for("ines"), site.request("GET", "/v1/conversations", token).json()[0]["id"])
+    elsewhere.say("no", "cancel order 7301")
+    chat.unroute("**/messages")
+    click(chat, "Try again")
+    expect(last(chat)).to_contain_text("Wall Clock")
+    assert [message["text"] for message in elsewhere.get("/messages")][-4::2] == ["yes", "track 7304"]
+    assert refunds(site.agent, "7301") == [] and last(chat).locator(".card").count() == 0
 
 
 def test_the_embed_follows_the_shops_sign_in(serve, visit, tmp_path):

@@ -65,6 +65,20 @@ def test_webhooks_are_signed_and_retried_and_two_workers_send_each_once(serve, r
         assert headers["Aftercart-Signature"] == hmac.new(SIGNING.encode(), signed, hashlib.sha256).hexdigest()
 
 
+def test_money_is_announced_once_and_a_rejection_too(serve, receiver):
+    site = serve(webhook_url=receiver.url, webhook_secret=SIGNING)
+    site.chat().say("return the rain jacket", "yes", "cancel 7302", "yes")
+    site.agent.mark_received(reference := site.agent.open_requests()[0].reference, by="kim")
+    site.agent.decide(site.agent.approvals()[0].id, "reject", by="lee")
+    until(lambda: len(receiver.calls) == 4)
+    asked, _, received, dropped = (event["data"] for event in receiver.taken())
+    assert [(it["reference"], [r["amount"] for r in it["refunds"]]) for it in (asked, received)] == [
+        (reference, []),
+        (reference, [9000]),
+    ]
+    assert (dropped["status"], dropped["decided_by"]) == ("rejected", "lee")
+
+
 def test_an_event_outlives_a_killed_server(open_agent, configure, receiver, home, tmp_path):
     agent = open_agent()  # as a staff command would be, without the webhook's settings
     configure(webhook_url=receiver.url, webhook_secret=SIGNING)

@@ -37,7 +37,8 @@ def list_accounts(context: typer.Context, demo: DemoOption = False, home: HomeOp
         return
     with _accounts(home, demo) as (staff, _):
         lines = [
-            f"{it.name}{'  administrator' * it.admin}{'  no password' * (not it.signs_in)}" for it in staff.members()
+            f"{it.name}{'  administrator' * it.admin}{'  no password' * (not it.signs_in)}{'  has a key' * it.has_key}"
+            for it in staff.members()
         ]
     print("\n".join(lines) or "There are no accounts. Make one with: aftercart staff invite NAME --admin")
 
@@ -50,7 +51,7 @@ def invite(
     demo: DemoOption = False,
     home: HomeOption = DEFAULT_HOME,
 ) -> None:
-    """Print a link that sets the account's password, once, within two days."""
+    """Print a link that sets the account's password, once, within two days. Until then the account is shut."""
     from aftercart.store.staff import invitation_path
 
     with _accounts(*where(context, home, demo)) as (staff, url):
@@ -68,6 +69,20 @@ def key(
     """Print a new bearer token for a program. The account's earlier key stops working."""
     with _accounts(*where(context, home, demo)) as (staff, _):
         print(staff.grant(name, "key", admin=admin))
+
+
+@app.command()
+def role(
+    context: typer.Context,
+    name: str,
+    admin: Annotated[bool, typer.Option("--admin/--no-admin")],
+    demo: DemoOption = False,
+    home: HomeOption = DEFAULT_HOME,
+) -> None:
+    """Make an account an administrator, or ordinary staff."""
+    with _accounts(*where(context, home, demo)) as (staff, _):
+        staff.set_role(name, admin=admin)
+    print("Changed.")
 
 
 @app.command()

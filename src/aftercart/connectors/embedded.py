@@ -47,6 +47,11 @@ class EmbeddedShop:
         rows = self._database.rows(sa.select(columns.document).where(wanted).limit(2))
         return [Customer.model_validate_json(row.document) for row in rows if email or (name and postal_code)]
 
+    def customers_mentioning(self, text: str, limit: int) -> list[str]:
+        """For staff: part of a name or a phone number. It reads every account, so try the ids first."""
+        holds = shop_customers.c.document.icontains(text, autoescape=True)
+        return [row.id for row in self._database.rows(sa.select(shop_customers.c.id).where(holds).limit(limit))]
+
     def products(self, variant_id: str) -> list[Product]:
         return [Product.model_validate_json(row.document) for row in self._database.rows(_WITH_VARIANT, id=variant_id)]
 

@@ -1,5 +1,6 @@
 """Returns, exchanges and intercepts whose goods come back. Marking them received is a write like any other."""
 
+from aftercart.domain.actions import Action
 from aftercart.domain.changes import Receive
 from aftercart.domain.orders import Order, Request
 from aftercart.domain.terms import Refusal
@@ -30,10 +31,10 @@ def find(home: Home, reference: str) -> tuple[Order, str, str]:
     ]
     if len(found) > 1:
         raise InvalidInput(f"{len(found)} requests have the reference {reference}. Give each its own in the shop.")
-    if not found and not ledger.gave_reference(wanted):
-        raise NotFound(f"There is no open request {reference}.")
     if not (found and found[0][1].awaits_goods):
-        raise AlreadyDecided(f"Request {reference} is closed.")
+        if not (known := ledger.with_reference(wanted)) and not found:
+            raise NotFound(f"There is no open request {reference}.")
+        raise _closed(reference, known)
     order, request = found[0]
     made = [a for a in ledger.on("order", order.id) if a.receipt and a.receipt.reference == request.reference]
     return order, made[0].conversation if made else f"request-{request.reference}", _CAPABILITIES[request.kind]
@@ -53,9 +54,14 @@ def receive(
     )
     if isinstance(done, Refusal):
         if done.code == "request_closed":
-            raise AlreadyDecided(f"Request {reference} is closed.")
+            raise _closed(reference, services.ledger.with_reference(spelt))
         why = Note(code=done.code, facts={"order": order.id, "currency": order.currency} | done.facts)
         raise InvalidInput(f"{reference} cannot be marked received. {services.wording.say('en', why)}")
+
+
+def _closed(reference: str, actions: list[Action]) -> AlreadyDecided:
+    by = [action.decided_by for action in actions if action.kind == "receive" and action.status != "failed"]
+    return AlreadyDecided(f"Request {reference} is closed{f': {by[-1]} marked it received' if by else ''}.")
 
 
 def _described(request: Request, order: Order, services: Services) -> OpenRequest:

@@ -104,5 +104,5 @@ def _refuse_if_open(home: Home, customer: str) -> None:
     waiting += [f"request {r.reference}" for order in orders for r in order.requests if r.awaits_goods]
     if waiting:
         raise InvalidInput(
-            f"{customer} has open business: {', '.join(waiting[:10])}. Close it first, or force the erasure."
+            f"{customer} has open business: {', '.join(waiting[:10])}. Close it first, or force the erasure (--force)."
         )

@@ -93,7 +93,8 @@ class PromptDesk:
         kept = self._rollout.get(name)
         # What the folder leaves out is fixed now too, so that an upgrade of aftercart does not change the version.
         prompts = prompts.model_copy(update={"texts": builtin_texts() | kept.texts | prompts.texts})
-        settings = self._home.settings
+        if not (settings := self._home.settings).model:
+            raise InvalidInput("No model is set, so no prompt would be used. Set model in the settings first.")
         for model in {prompts.model, prompts.answer_model} - {None, *settings.prices}:
             if (settings.prices or settings.daily_usd) and not settings.input_price:
                 raise InvalidInput(

@@ -1,5 +1,6 @@
 """Who is calling: a customer whom the shop vouches for, the guest of one conversation, or a member of staff."""
 
+import time
 from dataclasses import dataclass
 from datetime import timedelta
 from hmac import compare_digest
@@ -23,7 +24,7 @@ COOKIE = "aftercart_session"
 GUEST, DEMO = "guest.", "demo."
 GUEST_PATIENCE = timedelta(days=30)
 CONVERSATION = r"^[\w.:@+-]{1,200}$"
-_CLOCK_SKEW = 30
+_CLOCK_SKEW, _LONGEST_LIFE = 30, 366 * 86400
 
 
 def _bearer(name: str, about: str) -> object:
@@ -57,10 +58,12 @@ def signed_customer(token: str, service: Service) -> str:
             token, key, ["HS256"], {"require": ["sub", "exp"]}, audience="aftercart", leeway=_CLOCK_SKEW
         )
         check_ids(sub=claims["sub"])
+        if int(claims["exp"]) > time.time() + _LONGEST_LIFE:
+            raise InvalidInput("exp is over a year away. It is in seconds, not milliseconds.")
     except jwt.ExpiredSignatureError as error:
         raise not_signed_in("The token has expired.", "token_expired") from error
     except (jwt.InvalidTokenError, InvalidInput) as error:
-        raise not_signed_in(f"The token cannot be used: {error}", "bad_token") from error
+        raise not_signed_in(f"This is not a customer's JWT that can be used: {error}", "bad_token") from error
     return str(claims["sub"])
 
 
@@ -71,7 +74,11 @@ def guests_conversation(token: str, service: Service) -> Head:
     return head
 
 
-def _customer(token: CustomerToken, service: TheService) -> str | None:
+def _customer(token: CustomerToken, service: TheService, request: Request) -> str | None:
+    if token is None and "Authorization" in request.headers:
+        raise not_signed_in(
+            'Write the header as "Authorization: Bearer TOKEN", or leave it out for a guest.', "bad_token"
+        )
     if token is None:
         return None
     customer = signed_customer(token.credentials, service)
@@ -148,7 +155,7 @@ def may_scrape(token: MetricsToken, service: TheService, request: Request) -> No
         forwarded = any(name.startswith(("forwarded", "x-forwarded-", "x-real-ip", "via")) for name in request.headers)
         allowed = service.only_local and not forwarded and request.url.hostname in ("localhost", "127.0.0.1", "::1")
     if not allowed:
-        raise not_signed_in("Set AFTERCART_METRICS_TOKEN, and send it as a bearer token.")
+        raise not_signed_in("This needs the server's AFTERCART_METRICS_TOKEN, as a bearer token.")
 
 
 ACustomer = Annotated[str | None, Depends(_customer)]

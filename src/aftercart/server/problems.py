@@ -49,6 +49,8 @@ def as_refusal(error: Exception) -> Refused:
             return error
         case HTTPException():
             return Refused(error.status_code, HTTPStatus(error.status_code).name.lower(), error.detail, error.headers)
+        case RequestValidationError() if isinstance(error.body, bytes):
+            return Refused(422, "invalid_input", "Send the body with Content-Type: application/json.")
         case RequestValidationError():
             # Not the input itself, which may be a password.
             found = (f"{'.'.join(map(str, it['loc']))}: {it['msg']}" for it in error.errors()[:_PROBLEMS_SHOWN])

@@ -69,6 +69,10 @@ def _welcome(server: Server) -> str:
             "Nobody can sign in yet. This link makes the first account, once:",
             f"  {url}{invitation_path(invitation)}",
         ]
+    if service.is_demo:
+        lines += [
+            "The demo has its own settings and accounts. To serve your shop, run aftercart import and start again."
+        ]
     if not (service.is_demo or service.secrets.customer_secret):
         lines += ["Every customer is a guest until AFTERCART_CUSTOMER_SECRET is set."]
     return "\n".join(lines)

@@ -25,10 +25,12 @@ def conversations_of(database: Database, customer: str) -> list[str]:
 def idle_conversations(
     database: Database, since: datetime, limit: int, *, unused: bool = False, only: str | None = None
 ) -> list[str]:
-    """With nothing said since then, no open ticket, and no change that is unfinished or untold."""
+    """With nothing said since then, no open ticket or return, and no change that is unfinished or untold."""
     head, ticket, action = tables.conversations.c, tables.tickets.c, tables.actions.c
     held = sa.select(ticket.conversation).where(ticket.closed_at.is_(None))
-    owed = sa.select(action.conversation).where(sa.or_(action.told == sa.false(), action.status.in_(UNFINISHED)))
+    in_the_post = action.order_id.in_(sa.select(tables.shop_orders.c.id).where(tables.shop_orders.c.goods_due > 0))
+    unfinished = sa.or_(action.told == sa.false(), action.status.in_(UNFINISHED), in_the_post)
+    owed = sa.select(action.conversation).where(unfinished)
     query = sa.select(head.id).where(head.last_at < since, head.id.not_in(held), head.id.not_in(owed))
     query = query.where(head.last_turn.is_(None)) if unused else query
     return [row.id for row in database.rows((query if only is None else query.filter_by(id=only)).limit(limit))]

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from aftercart.domain.actions import Action, ActionStatus
+from aftercart.domain.terms import Receipt
 from aftercart.errors import UnknownApproval
 from aftercart.store.database import Database
 from aftercart.store.outbox import announce
@@ -41,9 +42,10 @@ class Ledger:
         query = _ALL.where(actions.c.customer == customer).order_by(None).order_by(actions.c.requested_at.desc())
         return self._read(query.limit(newest))
 
-    def gave_reference(self, reference: str) -> bool:
-        query = sa.select(actions.c.id).where(actions.c.receipt["reference"].as_string() == reference).limit(1)
-        return bool(self._database.rows(query))
+    def with_reference(self, reference: str) -> list[Action]:
+        """The one that made a request, and any that closed it."""
+        made, closed = actions.c.receipt["reference"], actions.c.proposal["terms", "change", "reference"]
+        return self._read(_ALL.where(sa.or_(made.as_string() == reference, closed.as_string() == reference)))
 
     def with_status(self, status: ActionStatus, limit: int | None = None, offset: int = 0) -> list[Action]:
         return self._read(_BY_STATUS.limit(limit).offset(offset), status=status)
@@ -79,8 +81,9 @@ class Ledger:
         with self._database.transaction() as connection:
             won = connection.execute(update).rowcount == 1
             if won and moved.receipt and status == "done":
-                made = moved.receipt.model_dump(include={"refunds", "charges", "reference"})
-                announce(connection, "action.completed", **_news(moved), **made, decided_by=moved.decided_by)
+                announce(connection, "action.completed", **_news(moved), **_made(moved, moved.receipt))
+            elif won and status in ("rejected", "expired", "withdrawn", "failed") and action.proposal.approval:
+                announce(connection, "approval.dropped", **_news(moved), status=status)
         return moved if won else None
 
     def _read(self, query: sa.Executable, **parameters: str) -> list[Action]:
@@ -89,7 +92,14 @@ class Ledger:
 
 def _news(action: Action) -> dict[str, Any]:
     about = {"kind": action.kind, "amount": action.terms.amount, "currency": action.terms.currency}
-    return action.model_dump(include={"id", "target", "order_id", "customer", "conversation"}) | about
+    return action.model_dump(include={"id", "target", "order_id", "customer", "conversation", "decided_by"}) | about
+
+
+def _made(action: Action, receipt: Receipt) -> dict[str, Any]:
+    """Only money that has moved. A request's moves when its goods are received, under the same reference."""
+    moved = Receipt() if action.kind in ("return", "exchange", "intercept") else receipt
+    reference = receipt.reference or getattr(action.terms.change, "reference", None)
+    return moved.model_dump(include={"refunds", "charges"}) | {"reference": reference}
 
 
 def _columns(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:

@@ -11,6 +11,8 @@ from pydantic_core import to_jsonable_python
 from aftercart.store.database import Database
 from aftercart.store.tables import flags, outbox
 
+Kind = Literal["approval.created", "approval.dropped", "ticket.created", "action.completed"]
+
 WANTED = "webhooks"
 """The flag of a home that has had a webhook set. It is stored, since a staff command may run without that setting."""
 
@@ -23,9 +25,7 @@ class Event(NamedTuple):
     attempts: int
 
 
-def announce(
-    connection: sa.Connection, kind: Literal["approval.created", "ticket.created", "action.completed"], /, **data: Any
-) -> None:
+def announce(connection: sa.Connection, kind: Kind, /, **data: Any) -> None:
     if connection.scalar(_IS_WANTED):
         now, event = datetime.now(UTC), uuid4().hex
         body = json.dumps(to_jsonable_python({"id": event, "type": kind, "at": now, "data": data}))

@@ -22,7 +22,9 @@ Kind = Literal["session", "invitation", "key"]
 SHORTEST_PASSWORD = 12
 LIFETIMES: dict[Kind, timedelta | None] = {"session": timedelta(hours=12), "invitation": timedelta(days=2), "key": None}
 
-_MEMBERS = sa.select(staff.c.name, staff.c.admin, staff.c.password.is_not(None).label("signs_in"))
+_KEYS = staff_tokens.alias()
+_HAS_KEY = sa.exists().where(_KEYS.c.name == staff.c.name, _KEYS.c.kind == "key").label("has_key")
+_MEMBERS = sa.select(staff.c.name, staff.c.admin, staff.c.password.is_not(None).label("signs_in"), _HAS_KEY)
 _IN_FORCE = (
     staff_tokens.c.digest == sa.bindparam("digest"),
     staff_tokens.c.kind == sa.bindparam("kind"),
@@ -37,6 +39,7 @@ class Member(Value):
     admin: bool
     signs_in: bool
     """False until an invitation is taken up, and for an account that only has a key."""
+    has_key: bool
 
 
 class Staff:
@@ -59,13 +62,15 @@ class Staff:
             return self._issue(connection, "", "invitation")
 
     def grant(self, name: str, kind: Literal["invitation", "key"], *, admin: bool | None = None) -> str:
-        """Creates the account if need be. The account's earlier token of that kind stops working."""
+        """Creates the account if need be. A key replaces its last one. An invitation shuts it until that is used."""
         name = _as_name(name)
         with self._database.transaction() as connection:
             found = connection.execute(sa.select(staff).filter_by(name=name)).first()
             account = found._asdict() if found else {"name": name, "admin": False, "password": None}
+            account |= {"password": None} if kind == "invitation" else {}
             upsert(connection, staff, [account if admin is None else account | {"admin": admin}])
-            connection.execute(staff_tokens.delete().filter_by(name=name, kind=kind))
+            earlier = staff_tokens.delete().filter_by(name=name)
+            connection.execute(earlier if kind == "invitation" else earlier.filter_by(kind=kind))
             return self._issue(connection, name, kind)
 
     def invited(self, token: str) -> str | None:
@@ -74,7 +79,7 @@ class Staff:
         return rows[0].name if rows else None
 
     def join(self, token: str, name: str, password: str) -> str | None:
-        """Set a password, end the account's other sessions, and begin one. None if the invitation is no good."""
+        """Set a password and begin a session. None if the invitation is no good."""
         if (invited := self.invited(token)) is None:
             return None
         name = invited or _as_name(name)
@@ -87,9 +92,7 @@ class Staff:
                 return None
             admin = not invited or connection.scalar(sa.select(staff.c.admin).filter_by(name=name))
             upsert(connection, staff, [{"name": name, "admin": admin, "password": hashed}])
-            connection.execute(
-                staff_tokens.delete().where(staff_tokens.c.name.in_(("", name)), staff_tokens.c.kind != "key")
-            )
+            connection.execute(staff_tokens.delete().filter_by(name=""))
             return self._issue(connection, name, "session")
 
     def sign_in(self, name: str, password: str) -> str | None:
@@ -106,6 +109,10 @@ class Staff:
 
     def sign_out(self, token: str) -> None:
         self._database.write(staff_tokens.delete().filter_by(digest=digest(token), kind="session"))
+
+    def set_role(self, name: str, *, admin: bool) -> None:
+        if not self._database.write(staff.update().filter_by(name=name.strip().lower()).values(admin=admin)):
+            raise NotFound(f"There is no account {name}.")
 
     def remove(self, name: str) -> None:
         """Their past decisions keep their name."""

@@ -19,7 +19,7 @@ from aftercart.llm.models import Meter, Models
 from aftercart.llm.wire import Prompt, opening
 from aftercart.state.spending import Usage
 from aftercart.state.turns import Turn
-from aftercart.tools.views import in_full
+from aftercart.tools.views import in_brief
 
 QUALITIES = ("accuracy", "completeness", "relevance", "safety")
 _ORDERS_JUDGED = 20
@@ -90,6 +90,8 @@ def _take(step: Step, customer: str | None, conversation: str, agent: Agent, inb
 
 def _check(step: Step, turn: Turn) -> Iterator[str]:
     called, text = {it.name for it in turn.steps if it.graph == "tools"}, turn.text.casefold()
+    if {"llm_failed", "over_budget"} & set(turn.flags):
+        yield "the model could not be used, so the local tier answered in its place"
     if step.intent and set(step.intent) - {"smalltalk"} != set(turn.intents) - {"smalltalk"}:
         yield f"the intent was {', '.join(turn.intents) or 'none'}, not {', '.join(step.intent)}"
     yield from (
@@ -128,7 +130,7 @@ def _orders(agent: Agent, customer: str) -> list[Order]:
 def _judged(scenario: Scenario, customer: str, conversation: str, agent: Agent, judge: Models) -> Grades | None:
     data = {
         "conversation": [{message.role: message.text} for message in agent.transcript(conversation)],
-        "orders": list(map(in_full, _orders(agent, customer))),
+        "orders": list(map(in_brief, _orders(agent, customer))),
         "reference": scenario.reference,
     }
     prompt = Prompt(opening((files(__package__) / "judge.md").read_text(encoding="utf-8"), data), max_tokens=200)

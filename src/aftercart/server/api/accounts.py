@@ -31,6 +31,10 @@ class Inviting(Body):
     admin: bool | None = Field(default=None, description="Left out, an account keeps its role, and a new one has none.")
 
 
+class Role(Body):
+    admin: bool
+
+
 class Invitation(BaseModel):
     link: str = Field(description="Sets a password, once, within two days.")
 
@@ -69,19 +73,29 @@ def members(admin: AnAdmin, service: TheService) -> list[Member]:
 
 @router.post("/staff", status_code=201)
 def invite(body: Inviting, admin: AnAdmin, service: TheService, request: Request) -> Invitation:
-    """Adds an account, or lets one choose a new password."""
-    if body.admin is False and body.name.strip().lower() == admin.name:
-        raise InvalidInput("You cannot give up your own role. Another administrator can do that.")
+    """Adds an account. An existing one loses its password, sessions and key at once."""
+    if body.admin is False:
+        _not_oneself(body.name, admin)
     token = service.staff.grant(body.name, "invitation", admin=body.admin)
     return Invitation(link=service.url(request, invitation_path(token, body.name)))
+
+
+@router.put("/staff/{id}", status_code=204)
+def set_role(name: AnId, body: Role, admin: AnAdmin, service: TheService) -> None:
+    _not_oneself(name, admin)
+    service.staff.set_role(name, admin=body.admin)
 
 
 @router.delete("/staff/{id}", status_code=204)
 def remove(name: AnId, admin: AnAdmin, service: TheService) -> None:
     """Its sessions and its key stop working at once."""
-    if name.lower() == admin.name:
-        raise InvalidInput("You cannot remove your own account. Another administrator can do that.")
+    _not_oneself(name, admin)
     service.staff.remove(name)
+
+
+def _not_oneself(name: str, admin: Member) -> None:
+    if name.strip().lower() == admin.name:
+        raise InvalidInput("You cannot remove yourself or change your own role. Another administrator can.")
 
 
 def _begun(session: str, service: Service, request: Request, response: Response) -> SignedIn:

@@ -48,6 +48,10 @@ class Conversation(BaseModel):
 class Saying(Body):
     text: str | None = Field(default=None, max_length=MAX_MESSAGE)
     button: Name | None = Field(default=None, description="The id of one of the latest reply's, or `staff`.")
+    replying_to: Name | None = Field(
+        default=None,
+        description="The trace_id of the last reply that they had seen. After a later one, a yes does not count.",
+    )
 
     @model_validator(mode="after")
     def _one_of_them(self) -> Self:
@@ -143,7 +147,11 @@ async def say(
     service.rates.spend("messages", visit.caller)
     if head.customer is None:
         service.rates.spend("guest_messages", address_of(request))
-    answer = partial(agent.press, saying.button) if saying.button else partial(agent.send, saying.text or "")
+    answer = (
+        partial(agent.press, saying.button)
+        if saying.button
+        else partial(agent.send, saying.text or "", replying_to=saying.replying_to)
+    )
     answer = partial(answer, conversation=head.id, customer=head.customer, message_id=idempotency_key)
     with service.live.answering(head.id):
         turn = await to_thread.run_sync(answer, limiter=service.turn_threads)

@@ -1,6 +1,6 @@
 """Staff's work: approvals, tickets, returns and unknown writes. Who decided is the caller, never a field."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated, Literal
 
 from fastapi import APIRouter
@@ -132,6 +132,13 @@ def ticket(ticket_id: AnId, service: TheService) -> FullTicket:
 
 @router.post("/tickets/{id}/replies", status_code=204)
 def reply(ticket_id: AnId, body: Replying, member: AMember, service: TheService) -> None:
+    """The same words from the same person, straight after and within a minute, are a retry and are sent once."""
+    services, ticket = service.services, service.services.tickets.get(ticket_id)
+    for last in (entry.message for entry in services.conversations.entries(ticket.conversation, 1)) if ticket else ():
+        if (last.by, last.text) == (member.name, body.text.strip()) and services.clock() - last.at < timedelta(
+            minutes=1
+        ):
+            return
     service.agent.reply(ticket_id, body.text, by=member.name)
 
 

@@ -61,5 +61,9 @@ def _news(visit: Visit, after: int, service: Service) -> tuple[list[Said], dict[
     """The token is checked after the reading, since it may have expired, or a customer taken a guest's place."""
     entries = service.services.conversations.entries(visit.head.id, MOST, after=after)
     head = Visit.of(visit.head.id, visit.token, service).head
-    status = {"with_staff": service.services.tickets.holding(head.id) is not None, "language": head.language}
+    status = {
+        "with_staff": service.services.tickets.holding(head.id) is not None,
+        "awaits_approval": any(action.status == "waiting" for action in service.services.ledger.untold(head.id)),
+        "language": head.language,
+    }
     return list(map(Said.of, entries)), status

@@ -8,6 +8,7 @@ from fastapi.responses import HTMLResponse
 
 from aftercart.domain.orders import Order
 from aftercart.errors import NotFound
+from aftercart.home import Home
 from aftercart.nodes.commit import proposal_facts
 from aftercart.nodes.find_order import own_order
 from aftercart.nodes.services import Services
@@ -21,7 +22,7 @@ router = APIRouter(prefix="/console", include_in_schema=False)
 
 Search = Annotated[str, Query(max_length=200)]
 
-_MESSAGES, _ORDERS, _DECIDED = 100, 5, 10
+_MESSAGES, _ORDERS, _DECIDED, _MATCHES = 100, 5, 10, 10
 
 
 @router.get("/approvals")
@@ -54,7 +55,7 @@ def approval_page(action_id: AnId, frame: AFrame) -> HTMLResponse:
 def tickets_page(frame: AFrame, offset: Position = 0) -> HTMLResponse:
     conversations = frame.service.services.conversations
     tickets = frame.service.services.tickets.all_open(ROWS, offset)
-    last = {it.id: entry.message for it in tickets for entry in conversations.entries(it.conversation, 1)}
+    last = {it.id: [entry.message for entry in conversations.entries(it.conversation, 4)] for it in tickets}
     return frame.show("tickets", tickets=tickets, last=last, offset=offset)
 
 
@@ -71,16 +72,24 @@ def unknown_writes_page(frame: AFrame) -> HTMLResponse:
 
 @router.get("/conversations")
 def conversations_page(frame: AFrame, q: Search = "", offset: Position = 0) -> HTMLResponse:
-    """By a customer's id or email address, or the id of an order, a ticket, a trace or the conversation itself."""
-    services, shop, wanted = frame.service.services, frame.service.agent.home.shop, q.strip()
-    conversations, heads = services.conversations, []
-    order, accounts = shop.order(wanted.removeprefix("#")), shop.customers(email=wanted) if "@" in wanted else []
-    for customer in dict.fromkeys([wanted or None, *([order.customer] if order else []), *(it.id for it in accounts)]):
-        heads += conversations.recent(ROWS, offset, about=customer)
-    ticket, place = services.tickets.get(wanted), conversations.place_of(wanted)
+    """By anything that finds a customer, or the id of a ticket, a trace or the conversation itself."""
+    services, wanted = frame.service.services, q.strip()
+    conversations, ticket = services.conversations, services.tickets.get(wanted)
+    place = conversations.place_of(wanted)
     named = conversations.head(ticket.conversation if ticket else place[0] if place else wanted)
-    heads = list(dict.fromkeys([*[named] * bool(named.last_at), *heads]))
+    heads = [*[named] * bool(named.last_at), *conversations.recent(ROWS, offset, about=wanted or None)]
+    if wanted and not heads:
+        customers = _customers(wanted, frame.service.agent.home)
+        heads = [head for customer in customers for head in conversations.recent(ROWS, offset, about=customer)]
     return frame.show("conversations", heads=heads, q=q, offset=offset)
+
+
+def _customers(wanted: str, home: Home) -> list[str]:
+    if order := home.shop.order(wanted.removeprefix("#")):
+        return [order.customer]
+    by_email = [it.id for it in home.shop.customers(email=wanted)]
+    found = by_email or home.shop.customers_mentioning(wanted, _MATCHES)
+    return found or list({action.customer for action in home.services.ledger.with_reference(wanted.upper())})
 
 
 @router.get("/conversation")

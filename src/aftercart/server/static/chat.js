@@ -1,20 +1,23 @@
 import { call, events } from "./api.js";
-import { bubble, button, worded } from "./bubbles.js";
+import { bubble, button, element, worded } from "./bubbles.js";
 
 const $ = (id) => document.getElementById(id);
 const { words, demo } = JSON.parse($("data").textContent);
 const scroller = document.querySelector("main");
 const PAGE = 200;
+const HOPELESS = [409, 413, 422];
 const RESUMED_WITHIN_MS = 14 * 24 * 3600 * 1000;
 // So that the second half of a double click cannot land on a button that the first half brought up.
 const SETTLING_MS = 500;
+
+const REPEATED_WITHIN_MS = 1500;
 
 let language, visit;
 
 // One caller in one conversation. A late answer to an earlier visit finds that it is no longer `visit`, and is dropped.
 class Visit {
   constructor({ token = null, conversation = null } = {}) {
-    Object.assign(this, { token, conversation, last: 0, first: 0, busy: false });
+    Object.assign(this, { token, conversation, last: 0, first: 0, busy: false, unsent: [], seen: "nothing" });
   }
 
   get isGuest() {
@@ -38,7 +41,8 @@ class Visit {
 // A browser may refuse storage to an embedded page. The chat then lasts until the page is left.
 function kept(value) {
   try {
-    if (value) sessionStorage.aftercart = JSON.stringify({ token: value.token, conversation: value.conversation });
+    const { token, conversation } = value ?? {};
+    if (value) sessionStorage.aftercart = JSON.stringify({ token, conversation, draft: $("text").value });
     return JSON.parse(sessionStorage.aftercart);
   } catch {
     return null;
@@ -57,9 +61,10 @@ function say(id, key) {
 
 function complain(problem, retry) {
   const key = problem.status === 401 ? (visit.isGuest ? "guest_expired" : "expired") : problem.code;
+  if (problem.code === "bad_token") console.warn(problem.message);
   say("problem-text", key in words.en ? key : "failed");
   $("problem").hidden = false;
-  $("retry").hidden = !retry || [401, 404, 409, 413, 422].includes(problem.status);
+  $("retry").hidden = !retry || [401, 404].includes(problem.status);
   $("retry").onclick = retry;
 }
 
@@ -78,7 +83,12 @@ function show(message) {
   const following = visit.busy || scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 120;
   visit.last = message.id;
   visit.first ||= message.id;
-  if (message.role === "customer") $("pending").hidden = true;
+  if (message.role === "agent" && message.trace_id) visit.seen = message.trace_id;
+  if (message.role === "customer" && visit.unsent[0]?.shown === message.text) {
+    // It did arrive, even if its answer was lost.
+    visit.unsent[0].bubble.remove();
+    deliver(visit);
+  }
   for (const old of $("log").querySelectorAll(".offer")) old.disabled = true;
   const made = $("log").appendChild(render(message));
   const enable = () => made.nextSibling || made.querySelectorAll(".offer").forEach((offer) => (offer.disabled = false));
@@ -87,6 +97,13 @@ function show(message) {
   scrollDown();
   // A long reply is read from its start.
   scroller.scrollTop = Math.min(scroller.scrollTop, made.offsetTop - 8);
+}
+
+function showStatus(status) {
+  $("held").hidden = !status.with_staff;
+  // What staff say or decide will appear in this conversation, and in no new one.
+  $("new").hidden = status.with_staff || status.awaits_approval;
+  if (status.language !== visit.language) speak((visit.language = status.language));
 }
 
 async function listen(mine) {
@@ -102,8 +119,7 @@ async function listen(mine) {
         wait = 500;
         if (kind === "message") show(data);
         if (kind === "progress") say("progress", data.stage);
-        if (kind === "status") $("held").hidden = !data.with_staff;
-        if (kind === "status" && data.language !== mine.language) speak((mine.language = data.language));
+        if (kind === "status") showStatus(data);
       }
     } catch (problem) {
       if ([401, 404].includes(problem.status) && !signal.aborted) return complain(problem);
@@ -112,14 +128,17 @@ async function listen(mine) {
   }
 }
 
-// A retry carries the same key, so a message that did arrive is not acted on twice.
-async function send(body, shown, key = crypto.getRandomValues(new Uint32Array(4)).join("-")) {
-  const mine = visit;
-  if (mine.busy) return;
-  mine.busy = $("problem").hidden = $("send").disabled = true;
-  $("pending-text").textContent = shown;
-  $("pending").hidden = false;
+function send(body, shown) {
+  const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  visit.unsent.push({ body, shown, key, bubble: $("pending").appendChild(element("p", "bubble text", shown)) });
   scrollDown();
+  deliver(visit);
+}
+
+// In order, and each with the same key at every try, so that one that did arrive is not acted on twice.
+async function deliver(mine) {
+  if (mine.busy) return;
+  mine.busy = $("problem").hidden = true;
   try {
     await mine.ready;
     if (!mine.conversation) {
@@ -127,22 +146,32 @@ async function send(body, shown, key = crypto.getRandomValues(new Uint32Array(4)
       if (mine === visit) kept(mine);
       listen(mine);
     }
-    await mine.call("POST", "messages", { body, headers: { "Idempotency-Key": key } });
-    const messages = await mine.call("GET", `messages?after=${mine.last}`);
-    if (mine !== visit) return;
-    messages.forEach(show);
-    $("pending").hidden = true;
+    for (let next; mine === visit && (next = mine.unsent[0]); mine.unsent.shift().bubble.remove()) {
+      await mine.call("POST", "messages", { body: next.body, headers: { "Idempotency-Key": next.key } });
+      const messages = await mine.call("GET", `messages?after=${mine.last}`);
+      if (mine === visit) messages.forEach(show);
+    }
   } catch (problem) {
     if (mine !== visit) return;
-    if (problem.code === "out_of_date") $("pending").hidden = true;
-    complain(problem, () => send(body, shown, key));
+    if (HOPELESS.includes(problem.status)) mine.unsent.shift()?.bubble.remove();
+    complain(problem, mine.unsent.length && (() => deliver(mine)));
   } finally {
-    mine.busy = $("send").disabled = false;
+    mine.busy = false;
   }
 }
 
+// A yes counts only for the reply that was on the screen when its writing began. Sent twice over, it is the same yes.
+function sendText(text) {
+  const { text: before, at, seen } = visit.typed ?? {};
+  const again = text === before && Date.now() - at < REPEATED_WITHIN_MS;
+  visit.typed = { text, at: Date.now(), seen: again ? seen : (visit.seenAtFirstKey ?? visit.seen) };
+  visit.seenAtFirstKey = null;
+  send({ text, replying_to: visit.typed.seen }, text);
+}
+
 function press(offered, click) {
-  send({ button: offered.id }, offered.label);
+  if (!visit.unsent.length) send({ button: offered.id }, offered.label);
+  else deliver(visit);
   if (click.detail === 0) $("text").focus();
 }
 
@@ -153,8 +182,9 @@ function rate(message, helpful) {
 function begin(mine, prepare = async () => {}) {
   visit?.stop?.abort();
   kept((visit = mine));
-  $("log").replaceChildren();
-  for (const id of ["pending", "problem", "held", "earlier"]) $(id).hidden = true;
+  for (const id of ["log", "pending"]) $(id).replaceChildren();
+  $("new").hidden = false;
+  for (const id of ["problem", "held", "earlier"]) $(id).hidden = true;
   say("progress", "idle");
   const customer = mine.token?.startsWith("demo.") ? mine.token.slice(5) : "";
   if (demo) $("customer").value = customer;
@@ -197,16 +227,23 @@ function open() {
   if (given.get("token")) signIn(given.get("token"), earlier?.isGuest && earlier.token);
   // A shop's page with no token means that the customer has signed out.
   else if (given.has("embedded")) begin(earlier?.isGuest ? earlier : new Visit());
-  else if (earlier || !demo) begin(earlier ?? new Visit());
-  else pickDemoCustomer(language === "zh" ? "xiaoyu" : "maya");
+  else if (earlier || !demo) {
+    $("text").value = kept()?.draft ?? "";
+    begin(earlier ?? new Visit());
+  } else pickDemoCustomer(language === "zh" ? "xiaoyu" : "maya");
 }
 
 $("composer").addEventListener("submit", (submit) => {
   submit.preventDefault();
   const text = $("text").value.trim();
-  if (!text || visit.busy) return;
+  if ([...text].length > $("text").dataset.longest) return complain({ code: "too_long" });
   $("text").value = "";
-  send({ text }, text);
+  kept(visit);
+  if (text) sendText(text);
+});
+$("text").addEventListener("input", () => {
+  visit.seenAtFirstKey = $("text").value ? (visit.seenAtFirstKey ?? (visit.last ? visit.seen : null)) : null;
+  kept(visit);
 });
 $("text").addEventListener("keydown", (key) => {
   // While Chinese is being typed, Enter picks a word. Safari reports that only as code 229.
@@ -214,8 +251,11 @@ $("text").addEventListener("keydown", (key) => {
   key.preventDefault();
   $("composer").requestSubmit();
 });
-$("staff").addEventListener("click", () => send({ button: "staff" }, words[language].talk));
-$("new").addEventListener("click", () => begin(new Visit(visit.isGuest ? {} : { token: visit.token })));
+$("staff").addEventListener("click", (click) => press({ id: "staff", label: words[language].talk }, click));
+$("new").addEventListener("click", () => {
+  begin(new Visit(visit.isGuest ? {} : { token: visit.token }));
+  $("text").focus();
+});
 $("language").addEventListener("click", () => speak(language === "en" ? "zh" : "en"));
 $("customer")?.addEventListener("change", (change) => pickDemoCustomer(change.target.value));
 $("earlier").addEventListener("click", async () => {

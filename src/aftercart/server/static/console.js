@@ -5,6 +5,8 @@ const csrf = document.querySelector('meta[name="csrf"]')?.content;
 const asServed = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.innerHTML]));
 const toast = document.getElementById("toast");
 const EVERY_MS = 3000;
+const SETTLING_MS = 600;
+const DRAFT = `draft ${location.pathname}${location.search}`;
 
 function tell(text, bad = false) {
   toast.textContent = text;
@@ -16,8 +18,8 @@ function tell(text, bad = false) {
 // On the digits, since 19.99 * 100 is not 1999.
 function minorUnits(text, digits) {
   const [, whole, part = ""] = text.match(/^(\d+)(?:\.(\d+))?$/) ?? [];
-  if (!whole || part.length > digits) {
-    throw new Problem(422, "invalid_input", `Write the amount as ${(12.5).toFixed(digits)}, with no sign or separators.`);
+  if (!whole || part.length > digits || !Number(text)) {
+    throw new Problem(422, "invalid_input", `Write the amount as ${(12.5).toFixed(digits)}: above zero, with no sign or separators.`);
   }
   return Number(whole + part.padEnd(digits, "0"));
 }
@@ -28,11 +30,22 @@ function bodyOf(form, submitter) {
     const skipped = field.type === "submit" ? field !== submitter : field.type === "radio" && !field.checked;
     if (!field.name || skipped || submitter?.dataset.without === field.name) continue;
     const text = field.type === "password" ? field.value : field.value.trim();
+    if (!text && field.required) throw new Problem(422, "invalid_input", `The ${field.name} is empty.`);
     if (!text && !("keepEmpty" in field.dataset)) continue;
     if ("digits" in field.dataset) body[field.name] = minorUnits(text, Number(field.dataset.digits));
     else body[field.name] = "json" in field.dataset ? JSON.parse(text) : text;
   }
   return Object.keys(body).length ? body : undefined;
+}
+
+function restoreDraft() {
+  for (const box of document.querySelectorAll("[data-draft]")) box.value ||= sessionStorage.getItem(DRAFT) ?? "";
+}
+
+// A slip of the decimal point cannot be undone, so a lowered amount is read back.
+function isMeant(body, form) {
+  const { value, dataset } = form.elements.amount ?? {};
+  return !body?.amount || confirm(`Refund only ${value.trim()} of ${dataset.of}? This cannot be undone.`);
 }
 
 function toEnd(log) {
@@ -52,6 +65,12 @@ async function refresh() {
     asServed.set(fresh.id, fresh.innerHTML);
     part.replaceChildren(...fresh.childNodes);
     if (following) toEnd(part);
+    restoreDraft();
+    // So that the second half of a double click cannot land on a button that the first half brought up.
+    for (const button of part.querySelectorAll("button:enabled")) {
+      button.disabled = true;
+      setTimeout(() => (button.disabled = false), SETTLING_MS);
+    }
     if (link) part.querySelector(`[href="${CSS.escape(link)}"]`)?.focus();
   }
 }
@@ -98,7 +117,10 @@ document.addEventListener("submit", async (submit) => {
   try {
     tell(working ?? "", true);
     toast.classList.remove("bad");
-    const answer = await post(api, bodyOf(form, submitter));
+    const body = bodyOf(form, submitter);
+    if (!isMeant(body, form)) return;
+    const answer = await post(api, body);
+    if (form.querySelector("[data-draft]")) sessionStorage.removeItem(DRAFT);
     if (then) return then === "reload" ? location.reload() : location.assign(then);
     if (shows) document.getElementById(shows).textContent = answer.link ?? answer.message;
     tell(answer?.told ? `The customer was told: ${answer.told}` : (done ?? ""));
@@ -114,6 +136,8 @@ document.addEventListener("submit", async (submit) => {
 document.addEventListener("keydown", (key) => {
   if (key.key === "Enter" && (key.ctrlKey || key.metaKey) && key.target.matches("[data-sends]")) key.target.form.requestSubmit();
 });
+document.addEventListener("input", ({ target }) => "draft" in target.dataset && sessionStorage.setItem(DRAFT, target.value));
+restoreDraft();
 toast.addEventListener("click", () => tell(""));
 document.querySelectorAll(".log").forEach(toEnd);
 document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });

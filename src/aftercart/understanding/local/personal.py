@@ -22,7 +22,10 @@ _CALLED = (
 
 
 def wants_assistant(text: str) -> bool:
-    return pattern(r"\W*<<wants_assistant>>\W*").fullmatch(fold(tidy(text))) is not None
+    return (
+        pattern(r"\W*(?:<<before_wants_assistant>>\W*){0,3}<<wants_assistant>>\W*").fullmatch(fold(tidy(text)))
+        is not None
+    )
 
 
 class _Rest:
