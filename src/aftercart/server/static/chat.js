@@ -24,6 +24,10 @@ class Visit {
     return !this.token || this.token.startsWith("guest.");
   }
 
+  get shelf() {
+    return `writing ${this.conversation ?? this.token}`;
+  }
+
   options(more = {}) {
     return { ...more, headers: { ...(this.token && { Authorization: `Bearer ${this.token}` }), ...more.headers } };
   }
@@ -34,19 +38,38 @@ class Visit {
 
   async start(body = {}) {
     const started = await call("POST", "/v1/conversations", this.options({ body: { language, ...body } }));
+    stored(this.shelf, {});
     Object.assign(this, { conversation: started.id, token: started.token ?? this.token });
   }
 }
 
 // A browser may refuse storage to an embedded page. The chat then lasts until the page is left.
-function kept(value) {
+function stored(name, value) {
   try {
-    const { token, conversation } = value ?? {};
-    if (value) sessionStorage.aftercart = JSON.stringify({ token, conversation, draft: $("text").value });
-    return JSON.parse(sessionStorage.aftercart);
+    if (value) sessionStorage.setItem(name, JSON.stringify(value));
+    return JSON.parse(sessionStorage.getItem(name));
   } catch {
     return null;
   }
+}
+
+// What is written and not yet delivered stays with its conversation, and with the reply that it answers.
+function keep(mine) {
+  const { token, conversation, seenAtFirstKey, unsent } = mine;
+  if (mine !== visit) return;
+  stored("visit", { token, conversation });
+  const waiting = unsent.map(({ body, shown, key }) => ({ body, shown, key }));
+  if (mine.restored) stored(mine.shelf, { draft: $("text").value, seenAtFirstKey, waiting });
+}
+
+function restore(mine) {
+  const { draft = "", seenAtFirstKey, waiting = [] } = stored(mine.shelf) ?? {};
+  if (draft && !$("text").value) [$("text").value, mine.seenAtFirstKey] = [draft, seenAtFirstKey ?? mine.seen];
+  mine.unsent.unshift(...waiting.map((it) => ({ ...it, bubble: element("p", "bubble text", it.shown) })));
+  $("pending").replaceChildren(...mine.unsent.map((it) => it.bubble));
+  mine.restored = true;
+  keep(mine);
+  if (mine.unsent.length) deliver(mine);
 }
 
 function speak(chosen = language, within = document) {
@@ -131,6 +154,7 @@ async function listen(mine) {
 function send(body, shown) {
   const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
   visit.unsent.push({ body, shown, key, bubble: $("pending").appendChild(element("p", "bubble text", shown)) });
+  keep(visit);
   scrollDown();
   deliver(visit);
 }
@@ -143,7 +167,7 @@ async function deliver(mine) {
     await mine.ready;
     if (!mine.conversation) {
       await mine.start();
-      if (mine === visit) kept(mine);
+      keep(mine);
       listen(mine);
     }
     for (let next; mine === visit && (next = mine.unsent[0]); mine.unsent.shift().bubble.remove()) {
@@ -157,6 +181,7 @@ async function deliver(mine) {
     complain(problem, mine.unsent.length && (() => deliver(mine)));
   } finally {
     mine.busy = false;
+    keep(mine);
   }
 }
 
@@ -181,7 +206,8 @@ function rate(message, helpful) {
 
 function begin(mine, prepare = async () => {}) {
   visit?.stop?.abort();
-  kept((visit = mine));
+  keep((visit = mine));
+  $("text").value = "";
   for (const id of ["log", "pending"]) $(id).replaceChildren();
   $("new").hidden = false;
   for (const id of ["problem", "held", "earlier"]) $(id).hidden = true;
@@ -193,8 +219,8 @@ function begin(mine, prepare = async () => {}) {
     await prepare();
     const messages = mine.conversation ? await mine.call("GET", "messages") : [];
     if (mine !== visit) return;
-    kept(mine);
     messages.forEach(show);
+    restore(mine);
     $("earlier").hidden = messages.length < PAGE;
     scrollDown();
     listen(mine);
@@ -221,16 +247,14 @@ function pickDemoCustomer(name) {
 
 function open() {
   const given = new URLSearchParams(location.hash.slice(1));
-  const earlier = kept() && new Visit(kept());
+  const earlier = stored("visit") && new Visit(stored("visit"));
   history.replaceState(null, "", location.pathname);
   speak((given.get("language") ?? navigator.language).startsWith("zh") ? "zh" : "en");
   if (given.get("token")) signIn(given.get("token"), earlier?.isGuest && earlier.token);
   // A shop's page with no token means that the customer has signed out.
   else if (given.has("embedded")) begin(earlier?.isGuest ? earlier : new Visit());
-  else if (earlier || !demo) {
-    $("text").value = kept()?.draft ?? "";
-    begin(earlier ?? new Visit());
-  } else pickDemoCustomer(language === "zh" ? "xiaoyu" : "maya");
+  else if (earlier || !demo) begin(earlier ?? new Visit());
+  else pickDemoCustomer(language === "zh" ? "xiaoyu" : "maya");
 }
 
 $("composer").addEventListener("submit", (submit) => {
@@ -238,12 +262,11 @@ $("composer").addEventListener("submit", (submit) => {
   const text = $("text").value.trim();
   if ([...text].length > $("text").dataset.longest) return complain({ code: "too_long" });
   $("text").value = "";
-  kept(visit);
   if (text) sendText(text);
 });
 $("text").addEventListener("input", () => {
-  visit.seenAtFirstKey = $("text").value ? (visit.seenAtFirstKey ?? (visit.last ? visit.seen : null)) : null;
-  kept(visit);
+  visit.seenAtFirstKey = $("text").value ? (visit.seenAtFirstKey ?? (visit.restored ? visit.seen : null)) : null;
+  keep(visit);
 });
 $("text").addEventListener("keydown", (key) => {
   // While Chinese is being typed, Enter picks a word. Safari reports that only as code 229.
@@ -253,6 +276,7 @@ $("text").addEventListener("keydown", (key) => {
 });
 $("staff").addEventListener("click", (click) => press({ id: "staff", label: words[language].talk }, click));
 $("new").addEventListener("click", () => {
+  if (visit.unsent.length) return deliver(visit);
   begin(new Visit(visit.isGuest ? {} : { token: visit.token }));
   $("text").focus();
 });

@@ -6,7 +6,8 @@ const asServed = new Map([...document.querySelectorAll("[data-live]")].map((part
 const toast = document.getElementById("toast");
 const EVERY_MS = 3000;
 const SETTLING_MS = 600;
-const DRAFT = `draft ${location.pathname}${location.search}`;
+// By the conversation and not its ticket, which the customer may close while a reply is being written.
+const draftOf = (box) => `${location.pathname}${location.search} ${box.form.elements.reference?.value} ${box.name}`;
 
 function tell(text, bad = false) {
   toast.textContent = text;
@@ -39,12 +40,13 @@ function bodyOf(form, submitter) {
 }
 
 function restoreDraft() {
-  for (const box of document.querySelectorAll("[data-draft]")) box.value ||= sessionStorage.getItem(DRAFT) ?? "";
+  for (const box of document.querySelectorAll("[data-draft]")) box.value ||= sessionStorage.getItem(draftOf(box)) ?? "";
 }
 
 // A slip of the decimal point cannot be undone, so a lowered amount is read back.
 function isMeant(body, form) {
   const { value, dataset } = form.elements.amount ?? {};
+  if (body?.amount > dataset?.most) throw new Problem(422, "invalid_input", `The amount can be at most ${dataset.of}.`);
   return !body?.amount || confirm(`Refund only ${value.trim()} of ${dataset.of}? This cannot be undone.`);
 }
 
@@ -117,10 +119,11 @@ document.addEventListener("submit", async (submit) => {
   try {
     tell(working ?? "", true);
     toast.classList.remove("bad");
+    if (shows) document.getElementById(shows).textContent = "";
     const body = bodyOf(form, submitter);
     if (!isMeant(body, form)) return;
     const answer = await post(api, body);
-    if (form.querySelector("[data-draft]")) sessionStorage.removeItem(DRAFT);
+    for (const box of form.querySelectorAll("[data-draft]")) sessionStorage.removeItem(draftOf(box));
     if (then) return then === "reload" ? location.reload() : location.assign(then);
     if (shows) document.getElementById(shows).textContent = answer.link ?? answer.message;
     tell(answer?.told ? `The customer was told: ${answer.told}` : (done ?? ""));
@@ -136,7 +139,7 @@ document.addEventListener("submit", async (submit) => {
 document.addEventListener("keydown", (key) => {
   if (key.key === "Enter" && (key.ctrlKey || key.metaKey) && key.target.matches("[data-sends]")) key.target.form.requestSubmit();
 });
-document.addEventListener("input", ({ target }) => "draft" in target.dataset && sessionStorage.setItem(DRAFT, target.value));
+document.addEventListener("input", ({ target }) => "draft" in target.dataset && sessionStorage.setItem(draftOf(target), target.value));
 restoreDraft();
 toast.addEventListener("click", () => tell(""));
 document.querySelectorAll(".log").forEach(toEnd);
