@@ -78,6 +78,7 @@ def propose_intercept(state: CancelState, services: Services) -> Changes:
         return scope
     on_the_road = [parcel for parcel in state.parcels if parcel.status != "delivered"]
     notes = (*scope.get("notes", ()), Note(code="already_shipped", facts={"order": order.id, "parcels": on_the_road}))
+    notes += (Note(code="return_if_arrived"),) * order.may_have_arrived
     return propose(Intercept(order=order.id), state, services) | {"notes": notes}
 
 

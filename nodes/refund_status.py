@@ -91,6 +91,7 @@ def _money_on(order: Order, services: Services, *, masked: bool) -> dict[str, An
         "id": order.id,
         "currency": order.currency,
         "stage": order.stage,
+        "dated": not order.exported,
         "paid": [dict(p, label=label(p.method)) for p in order.payments if p.kind == "refund"][-10:],
         "charged": [
             dict(p, label=label(p.method))

@@ -20,7 +20,9 @@ def route_arrival(state: ItemsState) -> Literal["stop", "something has arrived",
     if state.outcome:
         return "stop"
     order = state.the_order
-    arrived = order.stage in ("delivered", "cancelled") or any(p.status == "delivered" for p in order.shipments)
+    arrived = (
+        order.may_have_arrived or order.stage == "cancelled" or any(p.status == "delivered" for p in order.shipments)
+    )
     return "something has arrived" if arrived else "not there yet"
 
 

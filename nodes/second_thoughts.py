@@ -46,8 +46,9 @@ def undo(command: Drop, focus: str | None, party: Party, services: Services, *, 
     if not command.everything and len({action.order_id for action in waiting}) > 1:
         return Undoing([Note(code="withdraw_which", facts={"orders": [action.order_id for action in waiting]})])
     if waiting:
-        gone = [a for a in (waiting if command.everything else waiting[-1:]) if services.writes.withdraw(a)]
-        return Undoing([note_on(action, "withdrawn") for action in gone], [action.id for action in gone])
+        meant = waiting if command.everything else waiting[-1:]
+        gone = [action.id for action in meant if services.writes.withdraw(action)]
+        return Undoing([note_on(it, "withdrawn" if it.id in gone else "being_made") for it in meant], gone)
     return _already_made(command, focus, party, services, alone=alone)
 
 

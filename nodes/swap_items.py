@@ -11,6 +11,7 @@ from aftercart.nodes.choose_method import propose_with_method
 from aftercart.nodes.find_order import Prefers, slots_in
 from aftercart.nodes.outcomes import ask, finish
 from aftercart.nodes.services import Changes, Services
+from aftercart.policy.obstacles import obstacle
 from aftercart.policy.swaps import difference
 from aftercart.state.commands import Start
 from aftercart.state.outcomes import Ask, Choice, Option
@@ -21,19 +22,23 @@ NEAREST, ALL_LISTED = 4, 9
 
 
 def _can_be_swapped(order: Order, services: Services) -> bool:
-    return has_items_for("exchange" if order.stage == "delivered" else "items", order, services)
+    """An export has no catalogue. Its orders count all the same, so that the customer is offered staff."""
+    kind = "exchange" if order.may_have_arrived else "items"
+    return (
+        obstacle(kind, services.writes.case(order)) is None if order.exported else has_items_for(kind, order, services)
+    )
 
 
 # Customers use the same words for both, so each falls back on the other's orders.
-PREFERS_EXCHANGE = Prefers("exchange_items", (("delivered",), ("pending",)), usable=_can_be_swapped)
-PREFERS_CHANGE = Prefers("change_items", (("pending",), ("delivered",)), usable=_can_be_swapped)
+PREFERS_EXCHANGE = Prefers("exchange_items", (("delivered", "shipped"), ("pending",)), usable=_can_be_swapped)
+PREFERS_CHANGE = Prefers("change_items", (("pending",), ("delivered", "shipped")), usable=_can_be_swapped)
 
 
 def route_stage(state: ItemsState) -> Literal["stop", "not shipped", "on its way", "delivered"]:
     if state.outcome:
         return "stop"
-    stage = state.the_order.stage
-    return "delivered" if stage == "delivered" else "not shipped" if stage == "pending" else "on its way"
+    order = state.the_order
+    return "delivered" if order.may_have_arrived else "not shipped" if order.stage == "pending" else "on its way"
 
 
 def change_instead(state: ItemsState, services: Services) -> Changes:

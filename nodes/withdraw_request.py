@@ -16,7 +16,9 @@ def withdrawable(order: Order) -> list[Request]:
     return [request for request in order.requests if request.awaits_goods and request.kind != "intercept"]
 
 
-PREFERS = Prefers("withdraw_request", (("delivered",),), usable=lambda order, services: bool(withdrawable(order)))
+PREFERS = Prefers(
+    "withdraw_request", (("delivered", "shipped"),), usable=lambda order, services: bool(withdrawable(order))
+)
 
 
 def choose_request(state: ItemsState, services: Services) -> Changes:

@@ -29,6 +29,9 @@ class Approval(Value):
     description: str
     requested_at: datetime
     expires_at: datetime | None
+    by_hand: bool = False
+    """A task: make the change in the shop first. Approving it tells the customer that it is done."""
+    taken_by: str | None = None
 
     @classmethod
     def of(cls, action: Action, description: str) -> "Approval":
@@ -39,6 +42,7 @@ class Approval(Value):
             amount=terms.amount,
             currency=terms.currency,
             reasons=action.proposal.approval,
+            by_hand=action.proposal.by_hand,
             description=description,
         )
 
@@ -62,6 +66,8 @@ class OpenRequest(Value):
     currency: str
     description: str
     requested_at: datetime | None
+    by_hand: bool = False
+    """Marking it received moves no money. It says that staff have, in the shop."""
 
 
 class Decision(BaseModel):

@@ -66,7 +66,7 @@ class Records:
             account = self.tools.call(get_account, customer).customer
             if account is None or account.id != change.customer:
                 return Judged(Refusal(code="no_account"))
-            return Judged(judge_default_address(change, account.address, earlier, self.policy), account)
+            return Judged(judge_default_address(change, account, earlier, self.policy), account)
         order = self.tools.call(get_order, customer, order_id=change.order)
         return Judged(judge(change, self.case(order, earlier, at, agreed)), order)
 

@@ -65,7 +65,7 @@ class WritePath:
                 status="waiting" if proposal.approval else "approved",
                 proposal=proposal,
                 requested_at=now,
-                expires_at=now + patience if proposal.approval else None,
+                expires_at=now + patience if proposal.approval and not proposal.by_hand else None,
                 **(self._signed(staff) if staff else {}),
             )
             self.ledger.add(action)
@@ -80,8 +80,23 @@ class WritePath:
             self.ledger.move(action, status, **self._signed(decision), granted=_granted(action, decision)) is not None
         )
 
+    def take(self, action: Action, by: str) -> Action:
+        """The last check before somebody makes the change by hand. It fails now if it is no longer right."""
+        with self._holding(action.target, action.order_id):
+            if (action := self.reload(action)).status != "waiting" or action.taken_by:
+                return action
+            others = [other for other in self._earlier(action.proposal.subject) if other.id != action.id]
+            verdict = self._judge_again(action.proposal, others, action.requested_at).verdict
+            if refusal := no_longer_stands(action.proposal, verdict):
+                return self._move(action, "failed", failure=refusal)
+            return self._move(action, "waiting", taken_by=by)
+
     def withdraw(self, action: Action) -> bool:
-        return self.expire(action).status == "waiting" and self.ledger.move(action, "withdrawn") is not None
+        return (
+            not action.taken_by
+            and self.expire(action).status == "waiting"
+            and self.ledger.move(action, "withdrawn") is not None
+        )
 
     def expire(self, action: Action) -> Action:
         overdue = action.status == "waiting" and action.expires_at is not None and action.expires_at <= self.clock()
@@ -105,8 +120,7 @@ class WritePath:
 
     def settle(self, action: Action, *, made: bool, by: str) -> bool:
         """Staff have looked in the shop and say what became of an unknown write."""
-        receipt = Receipt(refunds=action.terms.refunds, charges=action.terms.charges)
-        result = {"receipt": receipt} if made else {"failure": Refusal(code="not_made")}
+        result = {"receipt": _as_agreed(action)} if made else {"failure": Refusal(code="not_made")}
         signed = {"decided_by": by, "decided_at": self.clock()}
         with self._holding(action.target, action.order_id):
             status: ActionStatus = "done" if made else "failed"
@@ -135,6 +149,9 @@ class WritePath:
             gone = error.code == "not_found" and not tried_before
             return self._move(action, "failed", failure=Refusal(code="order_changed")) if gone else action
         if refusal := no_longer_stands(action.proposal, verdict):
+            if action.proposal.by_hand:
+                # It has been made all the same, and the copy has been imported again since, so it is left to the file.
+                return self._move(action, "done", receipt=_as_agreed(action))
             # After an earlier call, the obstacle may be that very call, landing late.
             return action if tried_before else self._move(action, "failed", failure=refusal)
         action = action if tried_before else self._move(action, "started")
@@ -154,6 +171,10 @@ class WritePath:
 
     def _move(self, action: Action, status: ActionStatus, **changes: Any) -> Action:
         return self.ledger.move(action, status, **changes) or self.reload(action)
+
+
+def _as_agreed(action: Action) -> Receipt:
+    return Receipt(refunds=action.terms.refunds, charges=action.terms.charges)
 
 
 def _granted(action: Action, decision: Decision) -> int | None:

@@ -1,7 +1,7 @@
 """The public face of aftercart."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from os import PathLike
@@ -15,13 +15,11 @@ from langchain_core.tools import BaseTool
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command
 
-from aftercart.connectors.loading import load
 from aftercart.desk import goods, privacy, tickets
 from aftercart.desk.tickets import FullTicket
 from aftercart.domain.actions import Action
-from aftercart.domain.snapshot import Snapshot
 from aftercart.errors import AlreadyDecided, InvalidInput
-from aftercart.files import check_ids, read_json, validate
+from aftercart.files import check_ids, validate
 from aftercart.graphs import router
 from aftercart.home import Clock, Home, system_clock
 from aftercart.learning.prompts import PromptDesk
@@ -145,6 +143,21 @@ class Agent:
             raise AlreadyDecided(f"Approval {approval_id} {ending}.")
         return turn
 
+    def take_task(self, approval_id: str, *, by: str) -> Approval:
+        """Begin a change that is made by hand: check it again, and keep the customer and colleagues off it."""
+        check_ids(by=by)
+        services = self._services
+        if not (action := services.ledger.named(approval_id)).proposal.by_hand:
+            raise InvalidInput(f"{approval_id} is not made by hand. Approve or reject it.")
+        with self.home.locks.hold("conversation", action.conversation):
+            if (action := services.writes.take(action, by)).status != "waiting":
+                self._wake(action.conversation)
+                why = f": {action.failure.code.replace('_', ' ')}" if action.failure else ""
+                raise AlreadyDecided(f"Do not make this change. Task {approval_id} is {action.status}{why}.")
+        if action.taken_by != by:
+            raise AlreadyDecided(f"Task {approval_id} was already taken by {action.taken_by}.")
+        return approval_of(action, services)
+
     def unknown_writes(self) -> list[Approval]:
         """Changes that were sent to the shop with no word of the result. Each blocks its order until it is settled."""
         for action in self._services.ledger.with_status("unknown"):
@@ -234,15 +247,19 @@ class Agent:
         check_ids(customer=customer)
         return read_tools(self._services.tools, customer)
 
-    def import_orders(self, snapshot: str | PathLike[str] | Mapping[str, Any]) -> int:
-        """Load a snapshot, all or nothing, and return how many orders were taken from it."""
+    def import_orders(
+        self,
+        source: str | PathLike[str] | Mapping[str, Any],
+        *,
+        mapping: str | PathLike[str] | Mapping[str, Any] | None = None,
+        progress: Callable[[str, int, int | None], None] = lambda stage, done, total: None,
+    ) -> int:
+        """Load a JSON snapshot or an order export, all or nothing, and return how many orders were taken from it."""
+        from aftercart.importing.sources import import_from  # its libraries are for this alone
+
         if self.home.is_demo:
             raise InvalidInput(f"{self.home.path} holds the demo shop. Import your orders into another home.")
-        data, source = (
-            (snapshot, "The snapshot") if isinstance(snapshot, Mapping) else (read_json(Path(snapshot)), snapshot)
-        )
-        checked = validate(Snapshot, data, source, {"timezone": self._services.policy.timezone})
-        return load(self.home.database, checked)
+        return import_from(source, mapping, self.home.database, self._services.policy.timezone, progress)
 
     def export_orders(self) -> dict[str, Any]:
         parts = self.home.shop.documents()

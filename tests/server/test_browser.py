@@ -8,6 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from support.exports import SHOPIFY, as_csv
 from support.service import PASSWORD, Chat, command, token_for
 from support.shop import HOME, ORDERS, item, order, parcel, refunds
 
@@ -190,10 +191,42 @@ def test_messages_written_offline_arrive_in_order_and_an_old_yes_confirms_nothin
     elsewhere = Chat(site, token := token_for("ines"), site.request("GET", "/v1/conversations", token).json()[0]["id"])
     elsewhere.say("no", "cancel order 7301")
     chat.unroute("**/messages")
-    click(chat, "Try again")
+    chat.reload()
     expect(last(chat)).to_contain_text("Wall Clock")
     assert [message["text"] for message in elsewhere.get("/messages")][-4::2] == ["yes", "track 7304"]
     assert refunds(site.agent, "7301") == [] and last(chat).locator(".card").count() == 0
+
+
+def test_a_drafted_yes_stays_with_its_reply_and_its_customer(site, visit):
+    mine = site.chat()
+    mine.say("cancel one plant pot")
+    chat = visit(f"{site.url}/chat#token={mine.token}")
+    expect(last(chat)).to_contain_text("Shall I go ahead")
+    chat.locator("#text").fill("yes")
+    mine.say("no", "cancel order 7301")
+    for token, draft in ((token_for("omar"), ""), (mine.token, "yes")):
+        chat.goto(f"{site.url}/chat#token={token}")
+        expect(chat.locator("#log .message")).to_have_count(6 * bool(draft))
+        chat.reload()
+        expect(chat.locator("#text")).to_have_value(draft)
+    chat.locator("#text").press("Enter")
+    expect(last(chat)).to_contain_text("crossed with my last reply")
+    assert refunds(site.agent, "7301") == []
+
+
+def test_a_task_is_taken_and_marked_done(site, visit, tmp_path):
+    (tmp_path / "orders.csv").write_text(as_csv(SHOPIFY), encoding="utf-8")
+    site.agent.import_orders(tmp_path / "orders.csv")
+    site.chat("ines@example.com").say("cancel 1101", "yes")
+    console = visit(f"{site.url}/console/approvals", site.session())
+    console.get_by_role("link", name="Cancel order 1101").click()
+    click(console, "Take it")
+    expect(console.locator("#decision")).to_contain_text("Taken by kim")
+    console.get_by_label("If you refunded less").fill("54")
+    console.reload()
+    assert refunds(site.agent, "1101") == []
+    click(console, "I have made this change")
+    expect(console.locator("#toast")).to_contain_text("refunded $54.00")
 
 
 def test_the_embed_follows_the_shops_sign_in(serve, visit, tmp_path):

@@ -20,6 +20,7 @@ from aftercart.cli.common import (
     staff_name,
     where,
 )
+from aftercart.errors import InvalidInput
 
 app = typer.Typer(help="List the open approvals, or decide one.")
 
@@ -40,15 +41,20 @@ def list_open(
         print_json(waiting)
         return
     for approval in waiting:
-        print(f"{approval.id}  {approval.customer}, expires {approval.expires_at:%Y-%m-%d %H:%M} UTC")
+        task = f"a task, {f'taken by {approval.taken_by}' if approval.taken_by else 'not taken'}"
+        state = task if approval.by_hand else f"expires {approval.expires_at:%Y-%m-%d %H:%M} UTC"
+        print(f"{approval.id}  {approval.customer}, {state}")
         print(f"  {approval.description}\n")
     print("Decide with: aftercart approvals approve|reject ID [--note TEXT]" if waiting else "No approvals are open.")
+    if any(approval.by_hand for approval in waiting):
+        print("For a task: aftercart approvals take ID, make the change in the shop, then aftercart approvals done ID")
     for write in unknown:
         print(f"\nResult unknown: {write.description}")
         print(f"  Check the shop, then: aftercart approvals settle {write.id} --made|--not-made")
 
 
 @app.command("approve", help="Approve. The order is checked again first.")
+@app.command("done", help="Say that you have made a task's change in the shop.")
 @app.command("reject", help="Reject, leaving the order as it is.")
 def decide(
     context: typer.Context,
@@ -59,12 +65,33 @@ def decide(
     demo: DemoOption = False,
     home: HomeOption = DEFAULT_HOME,
 ) -> None:
-    decision: Literal["approve", "reject"] = "approve" if context.info_name == "approve" else "reject"
+    decision: Literal["approve", "reject"] = "reject" if context.info_name == "reject" else "approve"
     with open_agent(*where(context, home, demo)) as agent:
+        by_hand = agent.home.services.ledger.named(approval).proposal.by_hand
+        if decision == "approve" and by_hand != (context.info_name == "done"):
+            how = (
+                "a task. Make the change in the shop, then run: done"
+                if by_hand
+                else "not a task. To have it made, run: approve"
+            )
+            raise InvalidInput(f"{approval} is {how}")
         minor = None
         if amount is not None:
             minor = in_minor_units(amount, approval, {open_.id: open_.currency for open_ in agent.approvals()})
         print_told(agent.decide(approval, decision, by=staff_name(by), note=note, amount=minor))
+
+
+@app.command()
+def take(
+    context: typer.Context,
+    task: IdArgument,
+    by: ByOption = None,
+    demo: DemoOption = False,
+    home: HomeOption = DEFAULT_HOME,
+) -> None:
+    """Begin a task. It is checked again, and nobody else can take or withdraw it."""
+    with open_agent(*where(context, home, demo)) as agent:
+        print(agent.take_task(task, by=staff_name(by)).description)
 
 
 @app.command()

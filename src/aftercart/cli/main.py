@@ -3,12 +3,11 @@
 import logging
 import sys
 from io import TextIOWrapper
-from pathlib import Path
 from typing import Annotated, cast
 
 import typer
 
-from aftercart.cli import approvals, audit, evaluate, prompts, returns, reviews, staff, tickets
+from aftercart.cli import approvals, audit, evaluate, importing, policy, prompts, returns, reviews, staff, tickets
 from aftercart.cli import customer as customer_commands
 from aftercart.cli.common import DEFAULT_HOME, DemoOption, HomeOption, open_agent, print_json
 from aftercart.errors import AftercartError, InvalidInput
@@ -27,6 +26,8 @@ app.add_typer(staff.app, name="staff")
 app.add_typer(reviews.app, name="reviews")
 app.add_typer(prompts.app, name="prompts")
 app.add_typer(evaluate.app, name="eval")
+app.add_typer(policy.app, name="policy")
+app.command("import")(importing.import_orders)
 app.command()(audit.trace)
 app.command()(audit.report)
 
@@ -51,16 +52,6 @@ def chat(
         reset_demo(home)
     with open_agent(home, demo or reset) as agent:
         Chat(agent, customer, conversation, show_path=path).run()
-
-
-@app.command("import")
-def import_(file: Annotated[Path, typer.Argument(help="A snapshot in JSON.")], home: HomeOption = DEFAULT_HOME) -> None:
-    """Add or update customers, products and orders."""
-    from aftercart.agent import Agent
-
-    with Agent.open(home) as agent:
-        count = agent.import_orders(file)
-    print(f"Imported {count:,} order{'s' * (count != 1)} into {home}.")
 
 
 @app.command()

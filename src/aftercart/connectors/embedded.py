@@ -130,6 +130,12 @@ class EmbeddedShop:
         query = query.order_by(shop_orders.c.placed_at).limit(limit).offset(offset)
         return [Order.model_validate_json(row.document) for row in self._database.rows(query)]
 
+    def every_order(self) -> Iterator[Order]:
+        page, last = sa.select(*shop_orders.c["id", "document"]).order_by(shop_orders.c.id).limit(1000), ""
+        while rows := self._database.rows(page.where(shop_orders.c.id > last)):
+            yield from (Order.model_validate_json(row.document) for row in rows)
+            last = rows[-1].id
+
     def documents(self) -> dict[str, list[str]]:
         """Each part of the snapshot as JSON texts, in order of id."""
         tables = {"customers": shop_customers, "products": shop_products, "orders": shop_orders}

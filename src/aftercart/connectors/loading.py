@@ -2,14 +2,18 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from aftercart.connectors.merging import keep_account_writes, keep_writes
+from aftercart.connectors.merging_payments import itemised
 from aftercart.connectors.rows import CUSTOMER, ORDER, customer_row, order_row, row
 from aftercart.connectors.writes import Write
 from aftercart.domain.orders import Order, Payment
 from aftercart.domain.snapshot import Customer, Product, Snapshot
+from aftercart.domain.values import filled
 from aftercart.domain.words import search_keys
 from aftercart.files import validate
 from aftercart.store.database import Database, digest, upsert
@@ -39,6 +43,47 @@ def load(database: Database, snapshot: Snapshot) -> int:
         if snapshot.products:
             _load_catalogue(connection, snapshot)
     return len(orders)
+
+
+class Batch(NamedTuple):
+    """Rows for the tables: each order's customer is at its own position."""
+
+    orders: list[dict[str, Any]]
+    customers: list[dict[str, Any]]
+
+
+def load_exported(database: Database, batches: Iterable[Batch]) -> int:
+    """Like `load`, in bounded memory: only what the agent has changed or erased is read as a record again."""
+    count, orders = 0, dict[str, Order]()
+    with database.transaction() as connection:
+        changed = set(connection.scalars(sa.select(shop_writes.c.order_id)))
+        gone = set(connection.scalars(sa.select(erased.c.digest)))
+        for batch in batches:
+            pairs = [it for it in zip(*batch, strict=True) if not gone or digest("order", it[0]["id"]) not in gone]
+            if back := gone and gone & {digest("customer", customer["id"]) for _, customer in pairs}:
+                connection.execute(erased.delete().where(erased.c.digest.in_(back)))
+            upsert(connection, shop_orders, [order for order, _ in pairs if order["id"] not in changed])
+            upsert(connection, shop_customers, _accounts(connection, [customer for _, customer in pairs]))
+            orders |= {it["id"]: Order.model_validate_json(it["document"]) for it, _ in pairs if it["id"] in changed}
+            count += len(pairs)
+        for order_id, order in orders.items():
+            orders[order_id] = itemised(order, Order.model_validate_json(connection.scalar(ORDER, {"id": order_id})))
+        _keep_writes(connection, orders, {})
+        upsert(connection, shop_orders, [order_row(order) for order in orders.values()])
+    return count
+
+
+def _accounts(connection: sa.Connection, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """An export knows little of an account, so it adds to one that is there and takes nothing from it."""
+    new = {row["id"]: row for row in rows}
+    for name, document in connection.execute(
+        sa.select(*shop_customers.c["id", "document"]).where(shop_customers.c.id.in_(new))
+    ):
+        if document == (said := new.pop(name))["document"]:
+            continue
+        if (stored := Customer.model_validate_json(document)).exported:
+            new[name] = customer_row(stored.model_copy(update=filled(json.loads(said["document"]))))
+    return list(new.values())
 
 
 def _load_catalogue(connection: sa.Connection, snapshot: Snapshot) -> None:

@@ -80,6 +80,9 @@ def _described(request: Request, order: Order, services: Services) -> OpenReques
         kind=request.kind,
         amount=sum(refund.amount for refund in refunds),
         currency=order.currency,
-        description=services.wording.say("en", Note(code="open_request", facts=facts | about)),
+        description=services.wording.say(
+            "en", Note(code="open_request", facts=facts | about | {"by_hand": order.exported})
+        ),
         requested_at=request.at,
+        by_hand=order.exported,
     )

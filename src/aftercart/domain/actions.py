@@ -32,6 +32,8 @@ class Action(Value):
     proposal: Proposal
     requested_at: datetime
     expires_at: datetime | None = None
+    taken_by: str | None = None
+    """Who has begun making it by hand. From then on it cannot be withdrawn."""
     decided_by: str | None = None
     decided_at: datetime | None = None
     note: str | None = None

@@ -39,7 +39,7 @@ def _codes() -> frozenset[str]:
     return frozenset(country_codes().values())
 
 
-def _country_code(country: str) -> str:
+def country_code(country: str) -> str:
     if not country or country.upper() in _codes():
         return country.upper()
     if country.lower() in country_codes():
@@ -55,7 +55,7 @@ class Address(Value):
     city: Text = ""
     region: Text = ""
     postal_code: Text = ""
-    country: Annotated[Text, AfterValidator(_country_code)] = ""
+    country: Annotated[Text, AfterValidator(country_code)] = ""
 
     @property
     def area(self) -> str:
@@ -101,7 +101,7 @@ class AddressPatch(Value):
     city: _Part | None = None
     region: _Part | None = None
     postal_code: _Part | None = None
-    country: Annotated[_Part, AfterValidator(_country_code)] | None = None
+    country: Annotated[_Part, AfterValidator(country_code)] | None = None
     house_number: _Part | None = Field(default=None, description="Another number in the same street.")
     same_area: bool = Field(default=False, description="A new street, with the city and postal code unchanged.")
     about: Literal["line2", "postal_code", "house_number", "phone", "name"] | None = Field(

@@ -11,13 +11,13 @@ from pydantic import AfterValidator
 _DIGITS = {currency.code: currency.exponent for currency in iso4217.Currency if currency.exponent is not None}
 
 
-def _known(code: str) -> str:
+def known_currency(code: str) -> str:
     if code.upper() not in _DIGITS:
         raise ValueError("not an ISO 4217 currency code, such as USD or CNY")
     return code.upper()
 
 
-Currency = Annotated[str, AfterValidator(_known)]
+Currency = Annotated[str, AfterValidator(known_currency)]
 
 
 def major_units(amount: int, currency: str) -> Decimal:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from operator import not_
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -117,6 +118,8 @@ class Order(Value):
     payments: tuple[Payment, ...]
     requests: tuple[Request, ...] = ()
     cancel_reason: Text | None = Field(default=None, exclude_if=_unset)
+    exported: bool = Field(default=False, exclude_if=not_)
+    """A copy, from an export. Changing it would change nothing in the real shop, so staff make each change there."""
 
     @model_validator(mode="after")
     def _lines_exist(self) -> Self:
@@ -137,6 +140,11 @@ class Order(Value):
         if moving and all(parcel.status == "delivered" for parcel in self.shipments) and not self.unshipped:
             return "delivered"
         return "shipped" if moving else self.status
+
+    @property
+    def may_have_arrived(self) -> bool:
+        """An export that says "shipped" does not say that it is still on the road."""
+        return self.stage == "delivered" or (self.exported and self.stage == "shipped")
 
     @property
     def goods_due(self) -> list[Request]:

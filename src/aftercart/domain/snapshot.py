@@ -1,6 +1,7 @@
 """A whole shop as one document: customers, catalogue and orders."""
 
 from collections import Counter
+from operator import not_
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -29,6 +30,7 @@ class Customer(Value):
     phone: Text = ""
     address: Address | None = None
     payment_methods: tuple[PaymentMethod, ...] = ()
+    exported: bool = Field(default=False, exclude_if=not_)
 
 
 class Variant(Value):

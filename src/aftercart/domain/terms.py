@@ -12,7 +12,15 @@ from aftercart.domain.orders import Item, Request, Transfer
 from aftercart.domain.values import Value
 
 ApprovalReason = Literal[
-    "over_limit", "no_limit", "abroad", "being_packed", "delivery_date_unknown", "refund_unclear", "claim", "always"
+    "over_limit",
+    "no_limit",
+    "abroad",
+    "being_packed",
+    "delivery_date_unknown",
+    "refund_unclear",
+    "claim",
+    "always",
+    "by_hand",
 ]
 
 
@@ -93,6 +101,11 @@ class Proposal(Value):
     def id(self) -> str:
         """The idempotency key."""
         return hashlib.sha256(self.model_dump_json(include={"terms", "customer", "sequence"}).encode()).hexdigest()[:16]
+
+    @property
+    def by_hand(self) -> bool:
+        """Staff must make the change in the shop themselves. Their approval says that they have."""
+        return "by_hand" in self.approval
 
     @property
     def subject(self) -> tuple[str, str]:

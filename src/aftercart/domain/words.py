@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 HAN = "\u3400-\u9fff"
 _HAN = re.compile(f"[{HAN}]")
@@ -12,6 +13,7 @@ def is_han(text: str) -> bool:
     return _HAN.search(text) is not None
 
 
+@lru_cache(maxsize=2**14)
 def singular(word: str) -> str:
     """A crude stem. It is only ever compared with another stem, so it need not be a word."""
     if len(word) < 3:

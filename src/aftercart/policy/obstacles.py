@@ -64,7 +64,7 @@ def item_obstacle(kind: str, item: Item, quantity: int, case: Case) -> Refusal |
 
 def _may_have_arrived(item: Item, case: Case) -> bool:
     parcels = (parcel for parcel in case.order.shipments if parcel.status == "delivered")
-    return case.order.stage == "delivered" or any(item.id in parcel.items or not parcel.items for parcel in parcels)
+    return case.order.may_have_arrived or any(item.id in parcel.items or not parcel.items for parcel in parcels)
 
 
 def _wrong_stage(code: str, case: Case, **facts: object) -> Refusal:
@@ -98,7 +98,7 @@ def _pending_only(kind: str) -> Callable[[Case], Refusal | None]:
 
 def _against_sending_back(kind: str) -> Callable[[Case], Refusal | None]:
     def against(case: Case) -> Refusal | None:
-        if case.order.stage != "delivered":
+        if not case.order.may_have_arrived:
             return _wrong_stage("not_delivered", case, kind=kind)
         arrived, window = case.order.arrived_at, case.policy.returns.window_days
         if arrived and window is not None and case.days_since(arrived) > window:

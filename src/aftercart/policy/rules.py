@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from aftercart.domain.actions import UNFINISHED, Action
-from aftercart.domain.addresses import Address
 from aftercart.domain.changes import (
     Cancel,
     CancelItems,
@@ -20,6 +19,7 @@ from aftercart.domain.changes import (
     Withdraw,
 )
 from aftercart.domain.money import major_units
+from aftercart.domain.snapshot import Customer
 from aftercart.domain.terms import ApprovalReason, Goods, Proposal, Refusal, Terms
 from aftercart.policy.case import Case
 from aftercart.policy.closing import closing_terms
@@ -37,18 +37,20 @@ def judge(change: OrderChange, case: Case) -> Proposal | Refusal:
     if isinstance(terms, Refusal):
         return terms
     reasons = {} if isinstance(change, Withdraw | Receive) else _approval_reasons(terms, case)
+    reasons["by_hand"] = case.order.exported and not isinstance(change, Receive)
     return _proposal(terms, case.order.customer, case.actions, reasons)
 
 
 def judge_default_address(
-    change: DefaultAddress, old: Address | None, earlier: Sequence[Action], policy: Policy
+    change: DefaultAddress, account: Customer, earlier: Sequence[Action], policy: Policy
 ) -> Proposal | Refusal:
-    if change.address == old:
+    if change.address == (old := account.address):
         return Refusal(code="same_default_address", facts={"address": old})
     abroad = old is not None and old.country != change.address.country
     reasons: Reasons = {
         "abroad": abroad and policy.approval.address_abroad,
         "always": change.kind in policy.approval.always,
+        "by_hand": account.exported,
     }
     terms = Terms(change=change, old_address=old)
     return being_checked(earlier) or _repeats(terms, earlier) or _proposal(terms, change.customer, earlier, reasons)

@@ -14,7 +14,7 @@ from sqlalchemy.dialects.sqlite import insert
 from aftercart.errors import InvalidInput
 from aftercart.store.tables import flags
 
-SCHEMA = "0004"
+SCHEMA = "0005"
 BUSY_SECONDS = 60
 SCRUB = ("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)")
 

@@ -75,7 +75,7 @@ class Ledger:
 
     def move(self, action: Action, status: ActionStatus, **changes: Any) -> Action | None:
         """Compare and set. None if somebody else has moved the action since it was read."""
-        unmoved = (actions.c.id == action.id, actions.c.status == action.status)
+        unmoved = (actions.c.id == action.id, actions.c.status == action.status, actions.c.taken_by == action.taken_by)
         update = actions.update().where(*unmoved).values(status=status, told=False, **_columns(changes.items()))
         moved = action.model_copy(update={"status": status, **changes})
         with self._database.transaction() as connection:

@@ -75,6 +75,7 @@ actions = sa.Table(
     sa.Column("proposal", sa.JSON, nullable=False),
     sa.Column("requested_at", Instant, nullable=False),
     sa.Column("expires_at", Instant),
+    sa.Column("taken_by", sa.String),
     sa.Column("decided_by", sa.String),
     sa.Column("decided_at", Instant, index=True),
     sa.Column("note", sa.Text),

@@ -9,11 +9,8 @@ from tempfile import TemporaryDirectory
 from typing import Self
 
 from aftercart.agent import Agent
-from aftercart.connectors.loading import load
-from aftercart.domain.snapshot import Snapshot
 from aftercart.errors import InvalidInput
 from aftercart.evaluation.scenarios.formats import Suite
-from aftercart.files import read_json, validate
 from aftercart.home import DATABASE, Home, system_clock
 from aftercart.learning.prompts import PromptDesk
 from aftercart.llm.versions import BUILTIN, Prompts
@@ -24,7 +21,7 @@ from aftercart.store.prompt_versions import Release
 _FILES = ("aftercart.toml", "policy.toml", "knowledge")
 _OUTWARD = dict.fromkeys(("smtp_host", "smtp_user", "sms_webhook_url", "webhook_url"))
 _HISTORY = ("conversations", "messages", "turns", "tickets", "figures", "llm_spending", "guest_", "outbox", "staff")
-_ORDERS = ("shop_", "imported_", "actions", "erased", "profiles")
+_ORDERS = ("flags", "shop_", "imported_", "actions", "erased", "profiles")
 
 
 @dataclass(frozen=True)
@@ -81,8 +78,7 @@ class Scratch:
                 home.database.write(table.delete())
             home.database.scrub()  # since it is copied again for each scenario
             if suite.snapshot:
-                zone = {"timezone": home.services.policy.timezone}
-                load(home.database, validate(Snapshot, read_json(suite.snapshot), suite.snapshot, zone))
+                Agent(home).import_orders(suite.snapshot)
             if (prompts := configuration.prompts) and prompts.name != BUILTIN:
                 home.services.rollout.stored.save(
                     Release(prompts.name, 100, system_clock(), "eval"), prompts.model_dump()

@@ -89,6 +89,12 @@ def decide(action: AnId, body: Deciding, member: AMember, service: TheService) -
     return Decided(told=_text(turn), approval=approval(action, service))
 
 
+@router.post("/approvals/{id}/taking")
+def take_task(action: AnId, member: AMember, service: TheService) -> Approval:
+    """Begins a change that is made by hand. Approving it afterwards says that it is done."""
+    return service.agent.take_task(action, by=member.name)
+
+
 @router.get("/unknown-writes")
 def unknown_writes(service: TheService) -> list[Approval]:
     """Changes that the shop has not confirmed or denied."""

@@ -29,7 +29,7 @@ def _while_open(task: Task, order: Order, whole: Clause, context: Context) -> li
         return [Remark(kind="remark")] if gives_reason and whole.says("a_reason") else []
     if task.intent in SWAPS and whole.says("refund_instead") and not (whole.mentions or whole.is_hedged):
         items = tuple(pick.model_copy(update={"to": ()}) for pick in task.slots.items)
-        intent = "return_items" if order.stage == "delivered" else "cancel_order"
+        intent = "return_items" if order.may_have_arrived else "cancel_order"
         return [Decline(), Start(intent=intent, slots=Slots(order=order.id, items=items))] if items else []
     return []
 

@@ -158,7 +158,7 @@ def _is_a_claim(request: Request, context: Context) -> bool:
         return False
     if request.intent in LOOKUPS and problem == "not_received" and not says("delivered", fold(said(request))):
         return all(order.stage == "delivered" for order in _orders(request, context)) and bool(context.orders)
-    return not context.orders or any(order.stage == "delivered" for order in _orders(request, context))
+    return not context.orders or any(order.may_have_arrived for order in _orders(request, context))
 
 
 def _money_back(request: Request, context: Context) -> str:
@@ -176,7 +176,8 @@ def _money_back(request: Request, context: Context) -> str:
         if not (request.says("refund") and named and nothing_under_way) or asks_after or request.outright:
             return intent
     # "I want my money back" and 退 are a cancellation before delivery and a return after it.
-    delivered = {order.stage == "delivered" for order in orders if order.stage != "cancelled"}
+    standing = [order for order in orders if order.stage != "cancelled"]
+    delivered = {known for order in standing for known in (order.stage == "delivered", order.may_have_arrived)}
     if len(delivered) == 1:
         return MONEY_BACK[delivered.pop()]
     return context.task.intent if context.task and context.task.intent in MONEY_BACK else intent

@@ -1,0 +1,1 @@
+"""Order exports, as CSV or a workbook, into the embedded shop."""

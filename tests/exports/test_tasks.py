@@ -1,0 +1,130 @@
+"""An export is a copy, so staff make each change in the real shop."""
+
+import json
+
+import pytest
+from support.exports import SHOPIFY, TAOBAO, as_csv, changed, money
+from support.shop import Customer, refunds, snapshot, stored
+from typer.testing import CliRunner
+
+from aftercart import AlreadyDecided, InvalidInput
+from aftercart.cli.main import app
+
+
+@pytest.fixture
+def ines(agent, load):
+    load(as_csv(SHOPIFY))
+    return Customer(agent, "ines@example.com")
+
+
+def only_task(agent):
+    [task] = agent.approvals()
+    assert task.by_hand and task.description.startswith("Do this in the shop")
+    return task.id
+
+
+def test_a_change_is_only_requested_until_staff_mark_it_done(agent, ines, clock):
+    before = agent.export_orders()
+    assert "as a request" in ines.say("cancel 1101").text
+    asked = ines.say("yes")
+    assert asked.awaiting == "approval" and "requested" in asked.text and "not done yet" in asked.text
+    clock.advance(days=30)
+    task = only_task(agent)
+    assert agent.export_orders() == before and ines.say("cancel 1101").results[0].code == "already_waiting"
+    assert agent.take_task(task, by="kim").taken_by == "kim"
+    with pytest.raises(AlreadyDecided, match="taken by kim"):
+        agent.take_task(task, by="lee")
+    assert "can't withdraw" in ines.say("withdraw it").text
+    assert "1101 is cancelled" in agent.decide(task, "approve", by="kim").text and refunds(agent, "1101") == [5800]
+
+
+def test_a_task_that_nobody_has_taken_can_be_withdrawn(agent, ines):
+    ines.say("send 1101 to 90 Harbor Road, Duluth, MN 55802", "yes")
+    task = only_task(agent)
+    assert "withdrawn" in ines.say("withdraw it").text
+    with pytest.raises(AlreadyDecided, match="Do not make this change"):
+        agent.take_task(task, by="kim")
+
+
+def test_taking_a_task_checks_it_against_the_latest_import(agent, ines, load):
+    ines.say("cancel 1101", "yes")
+    task = only_task(agent)
+    load(as_csv(changed(SHOPIFY, 2, Fulfillment_Status="fulfilled")))
+    with pytest.raises(AlreadyDecided, match="Do not make this change"):
+        agent.take_task(task, by="kim")
+    assert refunds(agent, "1101") == [] and "shipped" in ines.last_heard
+
+
+def test_a_file_that_shows_the_change_first_does_not_double_it(agent, ines, load):
+    ines.say("cancel 1101", "yes")
+    agent.take_task(task := only_task(agent), by="kim")
+    load(as_csv(changed(SHOPIFY, 2, Cancelled_at="2027-03-10", Refunded_Amount="58.00")))
+    assert "is cancelled" in agent.decide(task, "approve", by="kim").text and refunds(agent, "1101") == [5800]
+
+
+@pytest.mark.parametrize(("said", "refunded"), [("20.00", 60000), ("600.00", 60000), ("605.00", 60500)])
+def test_the_files_one_sum_and_the_refunds_made_here_count_once(agent, ines, load, said, refunded):
+    ines.say("return one rain jacket", "yes")
+    agent.decide(only_task(agent), "approve", by="kim")
+    [request] = agent.open_requests()
+    assert request.by_hand and request.amount == 58000
+    agent.mark_received(request.reference, by="kim")
+    rows = changed(SHOPIFY, 4, Refunded_Amount=said)
+    for order in (load(as_csv([rows[0], *rows[:0:-1]]))["1102"], load(as_csv(rows))["1102"]):
+        assert (
+            sum(amount for kind, amount in money(order) if kind == "refund") == refunded and len(order["requests"]) == 1
+        )
+
+
+def test_what_the_export_does_not_say_is_not_said(agent, ines):
+    status, refund = ines.say("what is the status of 1102?"), ines.say("where is my refund for 1102?")
+    assert "has shipped" in status.text and "on its way" not in status.text and status.cards[0].stage_text == "Shipped"
+    assert "$20.00" in refund.text and "Jan" not in refund.text
+    assert "return it instead" in ines.say("cancel 1102").text
+    assert "our team" in ines.say("no", "exchange the rain jacket for a larger one").text
+    assert ines.say("no", "one rain jacket arrived torn").results[-1].code == "confirm_claim"
+    ines.say("no", "I want to return both rain jackets", "yes")
+    assert "delivery_date_unknown" in agent.approvals()[0].reasons
+
+
+def test_in_chinese_and_for_the_account(agent, load):
+    load(as_csv(TAOBAO))
+    ning = Customer(agent, "ning")
+    assert "还没有办理" in ning.say("电动牙刷不要了", "确认").text
+    assert "还没有办理" in ning.say("把默认地址改成浙江省杭州市西湖区文三路5号 周宁 13700000000", "确认").text
+    assert [task.by_hand for task in agent.approvals()] == [True, True]
+
+
+def test_an_export_takes_nothing_from_an_account_and_brings_back_nobody_erased(agent, load):
+    agent.import_orders(snapshot())
+    load(as_csv(TAOBAO))
+    assert agent.home.shop.customer("ning").payment_methods and "exported" not in stored(agent, "660012340001")
+    agent.erase_customer("ning")
+    assert not any(order["customer"] == "ning" for order in load(as_csv(TAOBAO)).values())
+
+
+def test_the_command_line(agent, ines, home, tmp_path):
+    def aftercart(*words):
+        return CliRunner().invoke(app, [*map(str, words), "--home", str(home)], catch_exceptions=False).stdout
+
+    (tmp_path / "edited.toml").write_text("[approval.limits]\nUSD = 50\nEUR = 50")
+    found = json.loads(aftercart("policy", "check", tmp_path / "edited.toml", "--json"))
+    assert (found["orders"], found["exported"]) == (3, 3)
+    assert {
+        "request": "cancel",
+        "before": None,
+        "verdict": "allow",
+        "orders": 2,
+        "examples": ["1101", "1103"],
+    } in found["verdicts"]
+    assert [(it["request"], it["verdict"], it["examples"]) for it in found["changes"]] == [
+        ("cancel", "ask staff: over_limit", ["1101"])
+    ]
+    ines.say("cancel 1101", "yes")
+    task = only_task(agent)
+    with pytest.raises(InvalidInput, match="Make the change in the shop"):
+        aftercart("approvals", "approve", task)
+    assert "Cancel order 1101" in aftercart("approvals", "take", task, "--by", "kim") and "taken by kim" in aftercart(
+        "approvals"
+    )
+    assert "is cancelled" in aftercart("approvals", "done", task)
