@@ -1,50 +1,33 @@
 """The public face of aftercart."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal, Protocol, Self
+from typing import Any, Literal, Self
 
-from langchain_core.messages import HumanMessage
-from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool
-from langgraph.graph.state import CompiledStateGraph
-from langgraph.types import Command
 
 from aftercart.desk import goods, privacy, tickets
 from aftercart.desk.tickets import FullTicket
-from aftercart.domain.actions import Action
 from aftercart.errors import AlreadyDecided, InvalidInput
 from aftercart.files import check_ids, validate
-from aftercart.graphs import router
 from aftercart.home import Clock, Home, system_clock
 from aftercart.learning.prompts import PromptDesk
 from aftercart.learning.report import Report, report
 from aftercart.learning.reviews import ReviewDesk
-from aftercart.nodes.card_numbers import screened
 from aftercart.nodes.commit import approval_of
-from aftercart.nodes.receive import MAX_MESSAGE
 from aftercart.nodes.widgets import button_in
+from aftercart.runner import Runner
 from aftercart.state.approvals import Approval, Decision, OpenRequest
 from aftercart.state.commands import Command as Meaning
 from aftercart.state.commands import Reading
-from aftercart.state.trace import Step, recording
 from aftercart.state.turns import Turn
-from aftercart.store.conversations import Head, Message
+from aftercart.store.conversations import Message
 from aftercart.store.tickets import Ticket
 from aftercart.tools.as_langchain import read_tools
-
-
-class Watcher(Protocol):
-    """Hears of each turn that this process runs, on the turn's own thread."""
-
-    def step_began(self, conversation: str, step: Step) -> None: ...
-
-    def turn_ended(self, conversation: str, turn: Turn) -> None: ...
 
 
 class Agent:
@@ -53,12 +36,10 @@ class Agent:
     def __init__(self, home: Home) -> None:
         self.home = home
         self._services, self._close = home.services, home.close
-        self.graph: CompiledStateGraph[Any, Any, Any, Any] = router.compiled(
-            home.services, home.capabilities, home.checkpoints
-        )
+        self.runner = Runner(home)
+        self.graph = self.runner.graph
         """The router, for LangGraph's own API. Its thread id is the conversation's."""
         self.reviews, self.prompts = ReviewDesk(home), PromptDesk(home)
-        self.watcher: Watcher | None = None
 
     @classmethod
     def open(cls, home: str | PathLike[str], *, clock: Clock = system_clock) -> Self:
@@ -95,19 +76,21 @@ class Agent:
         check_ids(
             conversation=conversation, **_given(customer=customer, message_id=message_id, replying_to=replying_to)
         )
-        with self._admitted(conversation, customer):
-            return self._answer(text, meant, conversation, customer, message_id=message_id, replying_to=replying_to)
+        with self.runner.admitted(conversation, customer):
+            return self.runner.answer(
+                text, meant, conversation, customer, message_id=message_id, replying_to=replying_to
+            )
 
     def press(
         self, button: str, *, conversation: str, customer: str | None = None, message_id: str | None = None
     ) -> Turn:
         """Answer a press on one of the latest reply's buttons, or on "staff", which asks for a person at any time."""
         check_ids(button=button, conversation=conversation, **_given(customer=customer, message_id=message_id))
-        with self._admitted(conversation, customer) as head:
+        with self.runner.admitted(conversation, customer) as head:
             if message_id and (answer := self._services.conversations.answer_to(conversation, message_id)):
                 return Turn.model_validate(answer)
             pressed = button_in(head, button, self._services)
-            return self._answer(pressed.label, [pressed.command], conversation, customer, message_id=message_id)
+            return self.runner.answer(pressed.label, [pressed.command], conversation, customer, message_id=message_id)
 
     def rate(self, trace_id: str, *, helpful: bool) -> None:
         """Record what the customer thought of a reply. An unhelpful one is queued for review."""
@@ -136,7 +119,7 @@ class Agent:
         action = self._services.ledger.named(approval_id)
         with self.home.locks.hold("conversation", action.conversation):
             won = self._services.writes.decide(self._services.ledger.named(approval_id), checked)
-            turn = self._resume(action, checked) if won else self._wake(action.conversation)
+            turn = self.runner.resume(action, checked) if won else self.runner.wake(action.conversation)
         if not won:
             action = self._services.ledger.named(approval_id)
             ending = f"was already decided by {action.decided_by}" if action.decided_by else f"is {action.status}"
@@ -151,7 +134,7 @@ class Agent:
             raise InvalidInput(f"{approval_id} is not made by hand. Approve or reject it.")
         with self.home.locks.hold("conversation", action.conversation):
             if (action := services.writes.take(action, by)).status != "waiting":
-                self._wake(action.conversation)
+                self.runner.wake(action.conversation)
                 why = f": {action.failure.code.replace('_', ' ')}" if action.failure else ""
                 raise AlreadyDecided(f"Do not make this change. Task {approval_id} is {action.status}{why}.")
         if action.taken_by != by:
@@ -185,7 +168,7 @@ class Agent:
         order, conversation, capability = goods.find(self.home, reference)
         with self.home.locks.hold("conversation", conversation):
             goods.receive(self._services, order, reference, conversation, capability, signed)
-            return self._wake(conversation)
+            return self.runner.wake(conversation)
 
     def tickets(self) -> list[Ticket]:
         """The open ones, oldest first."""
@@ -225,7 +208,7 @@ class Agent:
         """Expire overdue approvals and finish what a dead worker left, telling each customer."""
         for conversation in self._services.ledger.conversations_behind(self._services.clock()):
             with self.home.locks.hold("conversation", conversation):
-                self._wake(conversation)
+                self.runner.wake(conversation)
 
     def forget_old(self) -> int:
         """Delete the conversations that are past `retention_days`, and return how many."""
@@ -274,65 +257,6 @@ class Agent:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    @contextmanager
-    def _admitted(self, conversation: str, customer: str | None) -> Iterator[Head]:
-        with self.home.locks.hold("conversation", conversation):
-            # The graph checks this too, but only after the message has gone into the checkpoint.
-            (head := self._services.conversations.head(conversation)).admit(customer)
-            yield head
-
-    def _answer(
-        self, text: object, meant: Sequence[Meaning], conversation: str, customer: str | None, **ids: str | None
-    ) -> Turn:
-        # The graph takes card numbers out too, but a callback or a tracing service sees its input first.
-        message = HumanMessage(screened(_as_text(text), customer, self._services))
-        given = {"messages": [message], "customer": customer, "wake": False, **ids}
-        commands = [command.model_dump(mode="json") for command in meant]
-        return Turn.model_validate(self._run(conversation, given | {"commands": commands})["turn"])
-
-    def _resume(self, action: Action, decision: Decision) -> Turn | None:
-        """Resume the interrupt if the thread is paused on this action. The table is enough when it is not."""
-        state, head = (
-            self.graph.get_state(_config(action.conversation)),
-            self._services.conversations.head(action.conversation),
-        )
-        # A checkpoint that is behind, as after a take-over, has questions that must not come back. Waking drops them.
-        is_current = state.values.get("memory", {}).get("last_turn") == head.last_turn
-        for pause in state.interrupts if is_current else ():
-            if pause.value["action_requests"][0]["args"]["id"] == action.id:
-                resume: Command[Any] = Command(resume={pause.id: {"decisions": [decision.model_dump()]}})
-                turn = self._run(action.conversation, resume).get("turn")
-                if not any(left.id == action.id for left in self._services.ledger.untold(action.conversation)):
-                    return Turn.model_validate(turn)
-        return self._wake(action.conversation)
-
-    def _wake(self, conversation: str) -> Turn | None:
-        turn = self._run(conversation, {"wake": True}).get("turn")
-        return Turn.model_validate(turn) if turn else None
-
-    def _run(self, conversation: str, given: dict[str, Any] | Command[Any]) -> dict[str, Any]:
-        watcher = self.watcher
-        with recording(partial(watcher.step_began, conversation) if watcher else None) as record:
-            result: dict[str, Any] = self.graph.invoke(given, _config(conversation), durability="exit")
-        self.home.checkpoints.forget_history(conversation)
-        if watcher:
-            for turn in record.turns:
-                watcher.turn_ended(conversation, turn)
-        return result
-
-
-def _config(conversation: str) -> RunnableConfig:
-    return {"configurable": {"thread_id": conversation}}
-
 
 def _given(**ids: str | None) -> dict[str, str]:
     return {name: value for name, value in ids.items() if value is not None}
-
-
-def _as_text(text: object) -> str:
-    """Just enough for the graph to refuse what is too long or not text, in a form that a checkpoint can hold."""
-    if isinstance(text, str):
-        text = text[: MAX_MESSAGE + 1].encode(errors="surrogatepass")
-    if not isinstance(text, bytes):
-        raise InvalidInput(f"A message must be text, not {type(text).__name__}.")
-    return text[: 4 * (MAX_MESSAGE + 2)].decode(errors="replace")[: MAX_MESSAGE + 1]

@@ -151,7 +151,7 @@ def test_a_fault_is_logged_with_a_code_and_without_its_words(site, monkeypatch, 
         raise RuntimeError(text)
 
     monkeypatch.setattr(site.agent, "send", fail)
-    caplog.handler.setFormatter(logs.formatter())
+    monkeypatch.setattr(caplog.handler, "formatter", logs.formatter())
     with caplog.at_level(logging.ERROR):
         answer = site.chat()("POST", "/messages", {"text": "5 Fern Road"})
     line = json.loads(caplog.text)

@@ -22,7 +22,7 @@ def create_app(service: Service) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         running = ExitStack()
-        service.live.loop, service.agent.watcher = asyncio.get_running_loop(), service
+        service.live.loop, service.agent.runner.watcher = asyncio.get_running_loop(), service
         if service.spans:
             running.callback(service.spans.close)
         running.enter_context(chores(service))
@@ -30,7 +30,7 @@ def create_app(service: Service) -> FastAPI:
             yield
         finally:
             await to_thread.run_sync(running.close)
-            service.agent.watcher = None
+            service.agent.runner.watcher = None
 
     app = FastAPI(
         title="aftercart",
