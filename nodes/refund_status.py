@@ -109,7 +109,7 @@ def _money_on(order: Order, services: Services, *, masked: bool) -> dict[str, An
             {
                 "kind": action.kind,
                 "amount": action.terms.amount,
-                "status": action.status,
+                "status": "task" if action.status == "waiting" and action.proposal.by_hand else action.status,
                 "note": None if masked else action.note,
             }
             for action in case.actions

@@ -54,6 +54,8 @@ class WritePath:
             for other in earlier:
                 if other.kind == proposal.terms.kind and other.kind in ("address", "default_address"):
                     self.withdraw(other)
+                    if other.status == "waiting" and self.reload(other).taken_by:
+                        return Refusal(code="being_checked")
             patience = timedelta(days=self.policy.approval.expires_after_days)
             action = Action(
                 id=proposal.id,
@@ -75,6 +77,8 @@ class WritePath:
         """False if it was no longer waiting."""
         if self.expire(action).status != "waiting":
             return False
+        if action.proposal.by_hand and decision.type == "approve" and not action.taken_by:
+            raise InvalidInput("This is a task. Take it and make the change in the shop, before marking it done.")
         status: ActionStatus = "approved" if decision.type == "approve" else "rejected"
         return (
             self.ledger.move(action, status, **self._signed(decision), granted=_granted(action, decision)) is not None
@@ -86,7 +90,12 @@ class WritePath:
             if (action := self.reload(action)).status != "waiting" or action.taken_by:
                 return action
             others = [other for other in self._earlier(action.proposal.subject) if other.id != action.id]
-            verdict = self._judge_again(action.proposal, others, action.requested_at).verdict
+            try:
+                verdict = self._judge_again(action.proposal, others, action.requested_at).verdict
+            except ToolError as error:
+                if error.code != "not_found":
+                    raise
+                verdict = Refusal(code="order_changed")
             if refusal := no_longer_stands(action.proposal, verdict):
                 return self._move(action, "failed", failure=refusal)
             return self._move(action, "waiting", taken_by=by)
@@ -120,7 +129,8 @@ class WritePath:
 
     def settle(self, action: Action, *, made: bool, by: str) -> bool:
         """Staff have looked in the shop and say what became of an unknown write."""
-        result = {"receipt": _as_agreed(action)} if made else {"failure": Refusal(code="not_made")}
+        receipt = Receipt(refunds=action.terms.refunds, charges=action.terms.charges)
+        result = {"receipt": receipt} if made else {"failure": Refusal(code="not_made")}
         signed = {"decided_by": by, "decided_at": self.clock()}
         with self._holding(action.target, action.order_id):
             status: ActionStatus = "done" if made else "failed"
@@ -148,10 +158,8 @@ class WritePath:
         except ToolError as error:
             gone = error.code == "not_found" and not tried_before
             return self._move(action, "failed", failure=Refusal(code="order_changed")) if gone else action
-        if refusal := no_longer_stands(action.proposal, verdict):
-            if action.proposal.by_hand:
-                # It has been made all the same, and the copy has been imported again since, so it is left to the file.
-                return self._move(action, "done", receipt=_as_agreed(action))
+        # A change made by hand was checked when it was taken. By now it has been made, and is only recorded.
+        if not action.proposal.by_hand and (refusal := no_longer_stands(action.proposal, verdict)):
             # After an earlier call, the obstacle may be that very call, landing late.
             return action if tried_before else self._move(action, "failed", failure=refusal)
         action = action if tried_before else self._move(action, "started")
@@ -171,10 +179,6 @@ class WritePath:
 
     def _move(self, action: Action, status: ActionStatus, **changes: Any) -> Action:
         return self.ledger.move(action, status, **changes) or self.reload(action)
-
-
-def _as_agreed(action: Action) -> Receipt:
-    return Receipt(refunds=action.terms.refunds, charges=action.terms.charges)
 
 
 def _granted(action: Action, decision: Decision) -> int | None:

@@ -242,7 +242,9 @@ class Agent:
 
         if self.home.is_demo:
             raise InvalidInput(f"{self.home.path} holds the demo shop. Import your orders into another home.")
-        return import_from(source, mapping, self.home.database, self._services.policy.timezone, progress)
+        return import_from(
+            source, mapping, self.home.database, self._services.policy.timezone, self._services.clock(), progress
+        )
 
     def export_orders(self) -> dict[str, Any]:
         parts = self.home.shop.documents()

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.exports import SHOPIFY, TAOBAO, as_csv, changed, money
 
-from aftercart import InvalidInput
+from aftercart import Agent, InvalidInput
 from aftercart.domain.money import major_units
 from aftercart.importing.addresses import address_in
 from aftercart.importing.cells import Cells
@@ -146,14 +146,18 @@ SAVED = {
     "shouting headers": lambda rows: as_csv([[f" {it.upper()}\xa0" for it in rows[0]], *rows[1:]]).encode(),
     "other columns, in another order": lambda rows: as_csv([["x", *row[::-1]] for row in rows]).encode(),
     "two exports joined": lambda rows: as_csv(rows + rows).encode(),
+    "joined and sorted": lambda rows: as_csv([rows[0], *(row for row in rows[1:] for _ in range(2))]).encode(),
     "a dropped zero": lambda rows: as_csv([[it.replace("'0", "") for it in row] for row in rows]).encode(),
 }
 
 
 @pytest.mark.parametrize("rows", [SHOPIFY, TAOBAO], ids=["shopify", "taobao"])
 @pytest.mark.parametrize("way", SAVED)
-def test_a_file_as_people_save_it_reads_like_a_clean_one(load, rows, way):
-    assert load(SAVED[way](rows)) == load(as_csv(rows))
+def test_a_file_as_people_save_it_reads_like_a_clean_one(load, tmp_path, rows, way):
+    (tmp_path / "clean.csv").write_text(as_csv(rows), encoding="utf-8")
+    with Agent.open(tmp_path / "clean") as other:
+        other.import_orders(tmp_path / "clean.csv")
+        assert list(load(SAVED[way](rows)).values()) == other.export_orders()["orders"]
 
 
 def test_a_workbook_with_real_numbers_and_dates(load):
@@ -189,13 +193,19 @@ def test_a_workbook_with_real_numbers_and_dates(load):
         (changed(SHOPIFY, 3, Email="omar@example.com"), "row 3, Email.*another row of the same order"),
         (changed(SHOPIFY, 3, Name=""), "row 3, Name: it is empty"),
         ([*SHOPIFY, [*SHOPIFY[4], "more"]], "row 6: it has 21 cells"),
+        (changed(SHOPIFY, 4, Total="£1180.00"), "not an amount in USD"),
+        (changed(SHOPIFY, 4, Total="1.2k"), "not an amount in USD"),
+        (changed(SHOPIFY, 4, Refunded_Amount="2000.00"), "more than was paid"),
+        (changed(SHOPIFY, 4, Created_at="27/03/08"), "--dates"),
+        ([[*SHOPIFY[0], "Subtotal"], [*SHOPIFY[1], "54.00"]], "row 2, Subtotal.*A filter may have hidden"),
+        (as_csv(SHOPIFY)[:-30], "row 5: the file ends in the middle"),
         (SHOPIFY[:1], "no orders"),
         (as_csv(SHOPIFY) + '#9,"open', "row 6: a quotation mark"),
         ("a,b\n1,2", "no row of column titles"),
         (b"PK\x03\x04", "workbook or an archive"),
         (b"", "no row of column titles"),
     ],
-    ids=range(20),
+    ids=range(26),
 )
 def test_what_cannot_be_read_is_named_and_nothing_is_imported(agent, load, content, message):
     with pytest.raises(InvalidInput, match=message):
@@ -214,6 +224,28 @@ def test_an_option_or_another_row_settles_what_is_ambiguous(load):
 def test_utf8_that_could_be_read_as_chinese_is_not(load):
     name = "Beë Lätâ-Goçrôtö"
     assert load(as_csv(changed(SHOPIFY[:2], 2, Shipping_Name=name)))["1101"]["address"]["name"] == name
+
+
+def test_discounts_tips_and_what_is_not_sent_yet(load):
+    more = [["Lineitem discount", "Lineitem fulfillment status"], ["0", "fulfilled"], ["24.00", "pending"], ["0", ""]]
+    rows = changed(
+        [*changed(SHOPIFY[:3], 2, Fulfillment_Status="partial"), SHOPIFY[2]],
+        4,
+        Lineitem_name="Tip",
+        Lineitem_price="0.333333",
+    )
+    order = load(as_csv([row + cells for row, cells in zip(rows, more, strict=True)]))["1101"]
+    assert [(it["price"], it["final_sale"]) for it in order["items"]] == [(3000, False), (0, False), (33, True)]
+    assert order["shipments"][0]["items"] == [order["items"][0]["id"]]
+
+
+def test_woocommerces_packed_refunds_and_cash_on_delivery(load):
+    titles = "order_id,order_date,status,order_total,payment_method,refund_items\n"
+    rows = "1,2027-03-01,completed,59.00,cod,amount:20.00|reason:x;amount:5.00\n2,2027-03-01,processing,59.00,cod,"
+    assert [money(it) for it in load(titles + rows, currency="USD").values()] == [
+        [("payment", 5900), ("refund", 2500)],
+        [],
+    ]
 
 
 def test_buyers_are_not_merged_by_a_masked_name(load):

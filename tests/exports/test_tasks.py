@@ -1,10 +1,11 @@
 """An export is a copy, so staff make each change in the real shop."""
 
 import json
+import re
 
 import pytest
 from support.exports import SHOPIFY, TAOBAO, as_csv, changed, money
-from support.shop import Customer, refunds, snapshot, stored
+from support.shop import Customer, refunds, returned, snapshot, stored
 from typer.testing import CliRunner
 
 from aftercart import AlreadyDecided, InvalidInput
@@ -19,8 +20,20 @@ def ines(agent, load):
 
 def only_task(agent):
     [task] = agent.approvals()
-    assert task.by_hand and task.description.startswith("Do this in the shop")
+    assert task.by_hand and task.description.startswith(
+        ("Do this in the shop", "Set this up in the shop, moving no money")
+    )
     return task.id
+
+
+def do(agent, meanwhile=lambda: None):
+    agent.take_task(task := only_task(agent), by="kim")
+    meanwhile()
+    return agent.decide(task, "approve", by="kim")
+
+
+def showing(number, refunded, **cells):
+    return as_csv(changed(SHOPIFY, number, Refunded_Amount=refunded, **cells))
 
 
 def test_a_change_is_only_requested_until_staff_mark_it_done(agent, ines, clock):
@@ -31,6 +44,8 @@ def test_a_change_is_only_requested_until_staff_mark_it_done(agent, ines, clock)
     clock.advance(days=30)
     task = only_task(agent)
     assert agent.export_orders() == before and ines.say("cancel 1101").results[0].code == "already_waiting"
+    with pytest.raises(InvalidInput, match="Take it"):
+        agent.decide(task, "approve", by="kim")
     assert agent.take_task(task, by="kim").taken_by == "kim"
     with pytest.raises(AlreadyDecided, match="taken by kim"):
         agent.take_task(task, by="lee")
@@ -62,10 +77,12 @@ def test_a_file_that_shows_the_change_first_does_not_double_it(agent, ines, load
     assert "is cancelled" in agent.decide(task, "approve", by="kim").text and refunds(agent, "1101") == [5800]
 
 
-@pytest.mark.parametrize(("said", "refunded"), [("20.00", 60000), ("600.00", 60000), ("605.00", 60500)])
+@pytest.mark.parametrize(
+    ("said", "refunded"), [("20.00", 60000), ("300.00", 60000), ("600.00", 60000), ("605.00", 60500)]
+)
 def test_the_files_one_sum_and_the_refunds_made_here_count_once(agent, ines, load, said, refunded):
     ines.say("return one rain jacket", "yes")
-    agent.decide(only_task(agent), "approve", by="kim")
+    do(agent)
     [request] = agent.open_requests()
     assert request.by_hand and request.amount == 58000
     agent.mark_received(request.reference, by="kim")
@@ -74,6 +91,74 @@ def test_the_files_one_sum_and_the_refunds_made_here_count_once(agent, ines, loa
         assert (
             sum(amount for kind, amount in money(order) if kind == "refund") == refunded and len(order["requests"]) == 1
         )
+
+
+@pytest.mark.parametrize(
+    ("shown", "in_all"), [("20.00", 60000), ("25.00", 60000), ("600.00", 60000), ("610.00", 61000)]
+)
+def test_a_claim_is_recorded_once_whatever_is_imported_while_it_is_made(agent, ines, load, shown, in_all):
+    ines.say("one rain jacket arrived torn", "yes")
+    do(agent, lambda: load(showing(4, shown)))
+    for _ in range(2):
+        assert (
+            sum(refunds(agent, "1102")) == in_all and returned(agent, "1102")[0][1] == len(returned(agent, "1102")) == 1
+        )
+        load(as_csv(SHOPIFY))
+
+
+@pytest.mark.parametrize("imported", ["before it is set up", "before it is received"])
+def test_a_return_that_the_shop_has_refunded_is_not_refunded_again(agent, ines, load, clock, imported):
+    def refund_in_the_shop():
+        clock.advance(days=2)
+        load(showing(4, "600.00"))
+        clock.advance(days=2)
+
+    ines.say("return one rain jacket", "yes")
+    assert "RET-" in do(agent, refund_in_the_shop if "set up" in imported else lambda: None).text
+    refund_in_the_shop()
+    [request] = agent.open_requests()
+    assert request.amount == 0 and "already been settled" in agent.mark_received(request.reference, by="kim").text
+    assert sum(refunds(agent, "1102")) == 60000
+
+
+def test_a_cancellation_outlasts_files_old_and_new(agent, ines, load):
+    ines.say("cancel 1101", "yes")
+    do(agent, lambda: load(showing(2, "0.00", Fulfillment_Status="fulfilled")))
+    for content in (as_csv(SHOPIFY), showing(2, "58.00", Cancelled_at="2027-03-10"), as_csv(SHOPIFY)):
+        assert (load(content)["1101"]["status"], refunds(agent, "1101")) == ("cancelled", [5800])
+
+
+def test_an_older_file_does_not_undo_a_refund(agent, ines, load):
+    load(showing(2, "58.00", Fulfillment_Status="fulfilled"))
+    assert (load(as_csv(SHOPIFY))["1101"]["status"], refunds(agent, "1101")) == ("shipped", [5800])
+
+
+def test_a_later_file_may_lack_the_buyer_or_a_returned_line(agent, ines, load):
+    ines.say("return one rain jacket", "yes")
+    do(agent)
+    order = load(showing(4, "20.00", Email="", Lineitem_quantity="0"))["1102"]
+    assert (order["customer"], order["items"][0]["quantity"], len(agent.open_requests())) == (ines.name, 2, 1)
+
+
+def test_a_return_ends_an_intercept(agent, ines):
+    for text in ("cancel 1102", "return both rain jackets"):
+        ines.say(text, "yes")
+        reference = re.search(r"(?:INT|RET)-\w+", do(agent).text)[0]
+        assert [request.reference for request in agent.open_requests()] == [reference]
+
+
+def test_no_second_address_is_taken_while_staff_make_the_first(agent, ines):
+    ines.say("send 1101 to 90 Harbor Road, Duluth, MN 55802", "yes")
+    agent.take_task(task := only_task(agent), by="kim")
+    assert ines.say("send 1101 to 4 Lake Street, Duluth, MN 55802", "yes").results[-1].code == "being_checked"
+    assert only_task(agent) == task
+
+
+def test_an_export_does_not_replace_a_snapshots_order(agent, load):
+    agent.import_orders(snapshot())
+    with pytest.raises(InvalidInput, match="7301 is already here from a snapshot"):
+        load(as_csv(changed(SHOPIFY, 4, Name="#7301")))
+    assert stored(agent, "7301")["customer"] == "ines" and len(agent.export_orders()["orders"]) == 11
 
 
 def test_what_the_export_does_not_say_is_not_said(agent, ines):

@@ -3,21 +3,24 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from aftercart.connectors.merging import keep_account_writes, keep_writes
-from aftercart.connectors.merging_payments import itemised
+from aftercart.connectors.merging_exports import updated
 from aftercart.connectors.rows import CUSTOMER, ORDER, customer_row, order_row, row
 from aftercart.connectors.writes import Write
 from aftercart.domain.orders import Order, Payment
 from aftercart.domain.snapshot import Customer, Product, Snapshot
 from aftercart.domain.values import filled
 from aftercart.domain.words import search_keys
+from aftercart.errors import InvalidInput
 from aftercart.files import validate
-from aftercart.store.database import Database, digest, upsert
+from aftercart.store.database import Database, Rows, digest, upsert
 from aftercart.store.tables import (
+    actions,
     erased,
     imported_balances,
     shop_customers,
@@ -52,37 +55,48 @@ class Batch(NamedTuple):
     customers: list[dict[str, Any]]
 
 
-def load_exported(database: Database, batches: Iterable[Batch]) -> int:
-    """Like `load`, in bounded memory: only what the agent has changed or erased is read as a record again."""
-    count, orders = 0, dict[str, Order]()
+def load_exported(database: Database, batches: Iterable[Batch], now: datetime) -> int:
+    """Like `load`, in bounded memory: only what differs from its stored copy is read as a record again."""
+    count, written = 0, dict[str, Order]()
     with database.transaction() as connection:
         changed = set(connection.scalars(sa.select(shop_writes.c.order_id)))
+        in_use = changed | set(connection.scalars(sa.select(actions.c.order_id).filter_by(target="order")))
         gone = set(connection.scalars(sa.select(erased.c.digest)))
         for batch in batches:
             pairs = [it for it in zip(*batch, strict=True) if not gone or digest("order", it[0]["id"]) not in gone]
             if back := gone and gone & {digest("customer", customer["id"]) for _, customer in pairs}:
                 connection.execute(erased.delete().where(erased.c.digest.in_(back)))
-            upsert(connection, shop_orders, [order for order, _ in pairs if order["id"] not in changed])
+            new = {order["id"]: order for order, _ in pairs}
+            for name, document in _stored(connection, shop_orders, new):
+                if document != (said := new.pop(name)["document"]):
+                    stored, exported = map(Order.model_validate_json, (document, said))
+                    order = updated(stored, exported, now, in_use=name in in_use)
+                    if name in changed:
+                        written[name] = order
+                    else:
+                        new[name] = order_row(order)
+            upsert(connection, shop_orders, list(new.values()))
             upsert(connection, shop_customers, _accounts(connection, [customer for _, customer in pairs]))
-            orders |= {it["id"]: Order.model_validate_json(it["document"]) for it, _ in pairs if it["id"] in changed}
             count += len(pairs)
-        for order_id, order in orders.items():
-            orders[order_id] = itemised(order, Order.model_validate_json(connection.scalar(ORDER, {"id": order_id})))
-        _keep_writes(connection, orders, {})
-        upsert(connection, shop_orders, [order_row(order) for order in orders.values()])
+        _keep_writes(connection, written, {})
+        upsert(connection, shop_orders, [order_row(order) for order in written.values()])
     return count
+
+
+def _stored(connection: sa.Connection, table: sa.Table, ids: Iterable[str]) -> Rows:
+    return connection.execute(sa.select(table.c.id, table.c.document).where(table.c.id.in_(list(ids)))).all()
 
 
 def _accounts(connection: sa.Connection, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """An export knows little of an account, so it adds to one that is there and takes nothing from it."""
     new = {row["id"]: row for row in rows}
-    for name, document in connection.execute(
-        sa.select(*shop_customers.c["id", "document"]).where(shop_customers.c.id.in_(new))
-    ):
+    for name, document in _stored(connection, shop_customers, new):
         if document == (said := new.pop(name))["document"]:
             continue
         if (stored := Customer.model_validate_json(document)).exported:
             new[name] = customer_row(stored.model_copy(update=filled(json.loads(said["document"]))))
+        elif stored.email and said["email"] not in (None, stored.email.lower()):
+            raise InvalidInput(f"Customer {name} is already here from a snapshot, with another email address.")
     return list(new.values())
 
 

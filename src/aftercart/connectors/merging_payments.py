@@ -27,17 +27,6 @@ def merge_payments(imported: Order, writes: Sequence[Write]) -> tuple[list[Payme
     return known, _within_what_was_paid(lacking, imported)
 
 
-def itemised(exported: Order, stored: Order) -> Order:
-    """An export has one sum for an order's refunds. It stands for the known ones that fit in it, oldest first."""
-    refunds, left = [], exported.total("refund")
-    for known in (payment for payment in stored.payments if payment.kind == "refund"):
-        if known.amount <= left:
-            refunds.append(known)
-            left -= known.amount
-    refunds += [p.model_copy(update={"amount": left}) for p in exported.payments if p.kind == "refund" and left]
-    return exported.model_copy(update={"payments": (*(p for p in exported.payments if p.kind == "payment"), *refunds)})
-
-
 def _was_rewritten(imported: Order, write: Write) -> bool:
     """Some shops record a change of payment by putting the new method on the old payment."""
     if write.terms.kind != "payment" or _new_since(write, imported.payments, "payment"):

@@ -90,10 +90,23 @@ class Write(Value):
                 "status": "cancelled" if self.cancels else order.status,
                 "cancel_reason": change.reason if isinstance(change, Cancel) else order.cancel_reason,
                 "address": change.address if isinstance(change, Readdress) else order.address,
-                "payments": (*order.payments, *self.payments),
+                "payments": (*self._without_its_own(order), *self.payments),
                 "requests": (*map(self.closed, order.requests), *filter(None, [self.request])),
             }
         )
+
+    def _without_its_own(self, order: Order) -> list[Payment]:
+        """A change made by hand may reach an export before it is marked done. Its refund must still count once."""
+        before = int(self.terms.facts.get("refunded_before", order.refunded_elsewhere))
+        seen, payments = min(order.refunded_elsewhere - before, self.terms.amount), list[Payment]()
+        for payment in reversed(order.payments):
+            own = max(0, min(seen, payment.amount)) if payment.kind == "refund" and not payment.purpose else 0
+            seen -= own
+            if own and not self.payments:  # only promised, so it stays as an early payment towards the request
+                payments.append(payment.model_copy(update={"amount": own, "at": self.at}))
+            if own < payment.amount or not own:
+                payments.append(payment.model_copy(update={"amount": payment.amount - own}))
+        return payments[::-1]
 
 
 def units_requested(requests: Iterable[Request]) -> Counter[str]:

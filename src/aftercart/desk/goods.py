@@ -67,6 +67,7 @@ def _closed(reference: str, actions: list[Action]) -> AlreadyDecided:
 def _described(request: Request, order: Order, services: Services) -> OpenRequest:
     case = services.writes.case(order)
     refunds = case.balance.refunds(case.balance.left) if request.kind == "intercept" else request.refunds
+    refunds = () if order.exported and case.balance.is_paid_out(request) else refunds
     labels = {method.id: method.label for method in case.methods.values()}
     facts = {
         name: [dict(move, label=labels.get(move.method) or move.method) for move in moves]

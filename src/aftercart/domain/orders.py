@@ -150,7 +150,14 @@ class Order(Value):
     def goods_due(self) -> list[Request]:
         """The requests whose goods staff can still expect. An intercept has failed once the order is delivered."""
         waiting = [request for request in self.requests if request.awaits_goods and self.stage != "cancelled"]
-        return [request for request in waiting if request.kind != "intercept" or self.stage != "delivered"]
+        return [request for request in waiting if request.kind != "intercept" or not self.has_reached_them]
+
+    @property
+    def has_reached_them(self) -> bool:
+        """Somebody who is returning goods has had them, whatever an export says."""
+        return self.stage == "delivered" or (
+            self.exported and any(r.items and r.status != "withdrawn" for r in self.requests)
+        )
 
     @property
     def unshipped(self) -> list[Item]:
@@ -173,6 +180,11 @@ class Order(Value):
     @property
     def refunded(self) -> int:
         return self.total("refund") - self.total("refund", "payment")
+
+    @property
+    def refunded_elsewhere(self) -> int:
+        """What has gone back that is not known to be for a change made here."""
+        return sum(p.amount for p in self.payments if p.kind == "refund" and not p.purpose)
 
     @property
     def held(self) -> dict[str, int]:

@@ -47,7 +47,7 @@ def _parts_of(whole: str) -> dict[str, str]:
         parts["region"], parts["city"], whole = (
             found[2] or city,
             city,
-            re.sub(r"(?<=[^\x00-\x7f]) +", "", whole[found.end() :]),
+            re.sub(r"(?<=[^\x00-\x7f]) +|null *", "", whole[found.end() :]),
         )
     return parts | {"line1": whole}
 

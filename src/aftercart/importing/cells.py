@@ -3,10 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone, tzinfo
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
+from babel import Locale, UnknownLocaleError
+from babel.numbers import get_currency_symbol
 from dateutil import parser
 
 from aftercart.domain.money import major_units, minor_units
@@ -17,12 +20,10 @@ TIMES = ("placed_at", "paid_at", "delivered_at", "cancelled_at")
 
 _BLANK = frozenset(("——", "—", "-", "--", "n/a", "na", "null", "none", "nan", "\\n"))
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d{1,2}")
-_AMOUNT = re.compile(
-    r"(?:[A-Za-z]{0,3}\s?[^\w\s.,()-]?)\s?(-?)[^\w\s.,()-]?(\d[\d.,' ’]*?|[.,]\d+)\s?[^\W\d]{0,3}[^\w\s,]?[A-Z]{0,2}"
-)
+_AMOUNT = re.compile(r"-?((?:[^\d.,-]|(?<=[^\W\d])\.){0,6})-?(\d[\d.,' ’]*?|[.,]\d+)((?:[^\d.,]\D{0,5})?)")
 _PLAIN, _CENT = re.compile(r"[0-9]{1,12}\.[0-9]{2}"), Decimal("0.01")
 _GROUPED = re.compile(r"\d+|\d{1,3}(?:_\d{2,3})*_\d{3}|")
-_DAY_AND_MONTH = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(?:\d{4}|\d\d)\b")
+_DAY_AND_MONTH = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d\d)\b")
 _IN_CHINESE = str.maketrans({"年": "-", "月": "-", "日": " ", "时": ":", "点": ":", "分": ":", "秒": ""})
 _NUMERIC = re.compile(r"(\d{1,4})[./-](\d{1,2})[./-](\d{1,4})(?:,? +(\d{1,2}):(\d\d)(?::(\d\d))?)?")
 _SERIAL = re.compile(r"[3-7]\d{4}(?:[.,]\d+)?")
@@ -40,7 +41,7 @@ def cleaned(cell: str) -> str:
         return cell
     if cell[:2] == '="' and cell[-1] == '"':
         cell = cell[2:-1].strip()
-    elif cell[:1] in ("'", "`") and not cell[1:2].islower():  # not 's-Hertogenbosch
+    elif cell[:1] in ("'", "`") and cell[1:3] not in ("s-", "s ", "t "):  # not 's-Hertogenbosch
         cell = cell[1:].strip()
     return "" if len(cell) < 5 and cell.lower() in _BLANK and cell not in ("NA", "Na", "Nan") else cell
 
@@ -65,11 +66,11 @@ class Cells:
         self._mapping, self._zone, self._values = mapping, mapping.timezone or zone, values
         self.amount, self.moment = lru_cache(maxsize=4096)(self._amount), lru_cache(maxsize=64)(self._moment)
 
-    def _amount(self, text: str, currency: str) -> int:
+    def _amount(self, text: str, currency: str, rounded: bool = False) -> int:
         """Its size: some exports write refunds as negative."""
         if _PLAIN.fullmatch(text) and major_units(1, currency) == _CENT:
             return int(text.replace(".", ""))
-        digits = _digits_of(text)
+        digits = _digits_of(text, currency)
         mark = _decimal_mark(digits)
         if mark is None and re.search("[.,]", digits):
             # A currency with no cents has no use for 3.000.
@@ -80,7 +81,8 @@ class Cells:
         if not _GROUPED.fullmatch(whole := re.sub(r"\D", "_", whole)) or not (part or "0").isdecimal():
             raise CellError("not an amount")
         try:
-            return minor_units(round(Decimal(f"{whole or 0}.{part}"), 6), currency)
+            amount = Decimal(f"{whole or 0}.{part}")
+            return minor_units(amount.quantize(major_units(1, currency)) if rounded else round(amount, 6), currency)
         except (ValueError, ArithmeticError) as error:
             raise CellError(f"not an amount in {currency}") from error
 
@@ -112,7 +114,7 @@ class Cells:
         if not (found := _DAY_AND_MONTH.match(text)):
             return False
         order, shown = self._mapping.dates or self._dates, _order_shown(text)
-        if order is None and int(found[1]) != int(found[3]):
+        if order is None and (int(found[1]) != int(found[3]) or len(found[4]) == 2):
             raise CellError("the day or the month may come first. Give --dates day-first or --dates month-first")
         if shown not in (None, order):
             raise CellError(f"the other dates are {str(order).replace('_', ' ')}, and this one is not")
@@ -128,10 +130,25 @@ class Cells:
         return next(filter(None, map(_decimal_mark, amounts)), None)
 
 
-def _digits_of(text: str) -> str:
+def _digits_of(text: str, currency: str) -> str:
     if not (found := _AMOUNT.fullmatch(unicodedata.normalize("NFKC", exact(text)).replace("−", "-").strip("()"))):
         raise CellError("not an amount")
+    if (sign := _sign(found[1] + found[3])) and sign not in _signs_of(currency):
+        raise CellError(f"not an amount in {currency}")
     return found[2].strip()
+
+
+def _sign(text: str) -> str:
+    return re.sub(r"[\s.]", "", unicodedata.normalize("NFKC", text)).upper()
+
+
+@cache
+def _signs_of(currency: str) -> frozenset[str]:
+    locales = ["en", "de", "fr", "zh", "ja", "pt", "en_CA", "en_IN"]
+    with suppress(UnknownLocaleError, ValueError):
+        locales.append(str(Locale.parse(f"und_{currency[:2]}")))
+    everyday = {"CNY": ("元", "RMB"), "JPY": ("円",), "EUR": ("EURO",)}.get(currency, ())
+    return frozenset(map(_sign, (currency, *everyday, *(get_currency_symbol(currency, it) for it in locales))))
 
 
 def _decimal_mark(digits: str) -> str | None:
@@ -146,8 +163,10 @@ def _order_shown(text: str) -> str | None:
     if not (found := _DAY_AND_MONTH.match(text)):
         return None
     first, second = int(found[1]), int(found[3])
-    # Nobody writes the month first with full stops.
-    return "month_first" if second > 12 >= first else "day_first" if first > 12 or found[2] == "." else None
+    if second > 12 >= first:
+        return "month_first"
+    # Nobody writes the month first with full stops, and 27/03/08 may begin with its year.
+    return "day_first" if found[2] == "." or (first > 12 and len(found[4]) == 4) else None
 
 
 def _spelt(text: str, *, day_first: bool = False) -> datetime:

@@ -3,7 +3,7 @@
 import pickle
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -12,26 +12,32 @@ from aftercart.connectors.loading import Batch, load_exported
 from aftercart.connectors.rows import customer_row, order_row
 from aftercart.errors import InvalidInput
 from aftercart.importing.cells import Cells
+from aftercart.importing.fields import Fields
 from aftercart.importing.mapping import Mapping
 from aftercart.importing.orders import Builder
 from aftercart.importing.problems import Problems
 from aftercart.importing.staging import Row, Staged
-from aftercart.importing.tables import open_table
+from aftercart.importing.tables import EXACT_DIGITS, open_table
 from aftercart.store.database import Database
 
 Progress = Callable[[str, int, int | None], None]
 """Is told the stage, how far it has got, and out of how many if that is known."""
 
-_BATCH, _EXACT_DIGITS = 1000, 15
+_BATCH = 1000
 
 
-def import_export(database: Database, path: Path, given: Mapping, zone: tzinfo, progress: Progress) -> int:
+def import_export(
+    database: Database, path: Path, given: Mapping, zone: tzinfo, now: datetime, progress: Progress
+) -> int:
     with open_table(path, given) as table:
         problems = Problems(path, table)
         staged = Staged(table, problems, lambda rows: progress("Reading rows", rows, None))
     # The rows wait on disk, so that the shop's database is locked only while they are written.
     with closing(staged), TemporaryFile() as ready:
-        total, builder = staged.count(), Builder(table.mapping, Cells(table.mapping, zone, staged.values), problems)
+        total, builder = (
+            staged.count(),
+            Builder(table.mapping, Fields(Cells(table.mapping, zone, staged.values), problems)),
+        )
         orders, starts = _with_whole_ids(staged.orders(), problems), range(0, total, _BATCH)
         for start in starts:
             progress("Checking orders", start, total)
@@ -51,15 +57,15 @@ def import_export(database: Database, path: Path, given: Mapping, zone: tzinfo, 
                 progress("Saving", start, total)
                 yield pickle.load(ready)
 
-        return load_exported(database, batches())
+        return load_exported(database, batches(), now)
 
 
 def _with_whole_ids(orders: Iterator[list[Row]], problems: Problems) -> Iterator[list[Row]]:
     """A spreadsheet keeps 15 digits of a number and writes zeros for the rest. One such id may be chance."""
     rounded, whole = list[Row](), False
     for rows in orders:
-        if len(order := rows[0].cells["order"]) > _EXACT_DIGITS + 1 and order.isdecimal():
-            whole = whole or bool(order[_EXACT_DIGITS:].strip("0"))
+        if len(order := rows[0].cells["order"]) > EXACT_DIGITS + 1 and order.isdecimal():
+            whole = whole or bool(order[EXACT_DIGITS:].strip("0"))
             rounded = rounded or rows[:1]
         yield rows
     if rounded and not whole:

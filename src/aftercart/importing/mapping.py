@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator, Field
@@ -16,15 +16,15 @@ from aftercart.domain.orders import Status
 from aftercart.domain.values import Keyword, Value
 
 Column = Literal[
-    "order", "status", "payment", "placed_at", "paid_at", "delivered_at", "cancelled_at",
+    "order", "status", "payment", "method", "placed_at", "paid_at", "delivered_at", "cancelled_at",
     "currency", "total", "goods_total", "outstanding", "refunded", "shipping_fee",
     "customer", "email", "customer_name", "customer_phone",
     "name", "phone", "address", "line1", "line2", "district", "city", "region", "postal_code", "country",
     "carrier", "tracking_number", "kinds",
-    "item", "sku", "options", "quantity", "price", "line_total", "packed_items",
+    "item", "sku", "options", "quantity", "price", "line_total", "line_discount", "line_status", "packed_items",
 ]  # fmt: skip
 REQUIRED: tuple[Column, ...] = ("order", "status", "placed_at", "total")
-OF_AN_ITEM = frozenset(("item", "sku", "options", "quantity", "price", "line_total", "packed_items"))
+OF_AN_ITEM = frozenset(get_args(Column)[get_args(Column).index("item") :])
 PACKED_APART = "\x1f"
 
 _Words = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
@@ -37,6 +37,7 @@ class Mapping(Value):
     unpaid: _Words = ()
     part_paid: _Words = ()
     refunded_in_full: _Words = ()
+    not_goods: _Words = ()
     currency: Currency | None = None
     country: str = ""
     timezone: ZoneInfo | None = None

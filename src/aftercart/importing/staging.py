@@ -53,9 +53,12 @@ def _picked(table: Table, problems: Problems, progress: Callable[[int], None]) -
     width, order_title = len(table.header), key_of(table.header[table.places["order"][0][0]])
     # Later alternatives first, so that an earlier one with a value replaces them.
     wanted = [(field, places) for field, options in table.places.items() for places in reversed(options)]
-    for number, row in table.rows:
-        if number % _TOLD_EVERY == 0:
-            progress(number)
+    short: list[int] = []
+    number = count = 0
+    for count, (number, row) in enumerate((it for it in table.rows if any(it[1])), 1):
+        short = [*short[-1:], number] if len(row) < width else short
+        if count % _TOLD_EVERY == 0:
+            progress(count)
         if len(row) > width and any(map(str.strip, row[width:])):
             problems.add(
                 number, None, f"it has {len(row)} cells under {width} titles. A separator in a value needs quotes"
@@ -79,3 +82,6 @@ def _picked(table: Table, problems: Problems, progress: Callable[[int], None]) -
             problems.add(number, "order", "it is empty")
         else:
             yield order, number, marshal.dumps(cells | {"order": order})
+    # Some programs leave out every row's empty last cells. Only the last row's means that the file was cut off.
+    if short == [number] and count > 1:
+        problems.add(number, None, "the file ends in the middle of this row")

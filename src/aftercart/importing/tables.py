@@ -19,7 +19,7 @@ from aftercart.importing.mapping import REQUIRED, Column, Mapping
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 MAX_BYTES, MAX_WORKBOOK_BYTES = 2**31, 2**29
-_HEADER_WITHIN, _SAMPLE, _EXACT_DIGITS = 50, 2**18, 15
+_HEADER_WITHIN, _SAMPLE, EXACT_DIGITS = 50, 2**18, 15
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 
 Rows = Iterator[tuple[int, Sequence[str]]]
@@ -131,7 +131,7 @@ def _sheets(path: Path, file: BinaryIO, given: Mapping) -> Iterator[tuple[str, C
 def _text(cell: object) -> str:
     """A number is written so that its decimal point is plain, and so that one that has lost digits shows it."""
     if isinstance(cell, float | int) and not isinstance(cell, bool):
-        if abs(cell) >= 10**_EXACT_DIGITS:
+        if abs(cell) >= 10**EXACT_DIGITS:
             return f"{cell:.2E}"
         return str(int(cell)) if cell == int(cell) else f"{cell:.6f}"
     return cell.isoformat() if isinstance(cell, date) else str(cell)

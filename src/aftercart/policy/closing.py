@@ -10,8 +10,13 @@ from aftercart.policy.payments import charge_to
 def closing_terms(change: Withdraw | Receive, case: Case) -> Terms | Refusal:
     request = case.order.request(change.reference)
     closing = any(getattr(action.terms.change, "reference", None) == change.reference for action in case.unfinished)
-    if request is None or not request.awaits_goods or closing:
+    if request is None or not request.awaits_goods:
         return Refusal(code="request_closed")
+    if closing:
+        tasks = [action.kind for action in case.unfinished if action.proposal.by_hand and action.kind == "withdraw"]
+        return (
+            Refusal(code="other_request_waiting", facts={"kind": tasks[0]}) if tasks else Refusal(code="request_closed")
+        )
     terms = Terms(
         change=change,
         currency=case.order.currency,
@@ -38,7 +43,7 @@ def _with_money(terms: Terms, change: Receive, request: Request, case: Case) -> 
     order, promised, facts = case.order, request.refunds, dict(terms.facts)
     charged = any(p.kind == "payment" and p.reference == request.reference for p in order.payments)
     if request.kind == "intercept":
-        if any(parcel.status == "delivered" for parcel in order.shipments) or order.stage == "delivered":
+        if any(parcel.status == "delivered" for parcel in order.shipments) or order.has_reached_them:
             return Refusal(code="intercept_failed")
         promised = case.balance.refunds(case.balance.left)
     elif charged or (promised and case.balance.is_paid_out(request)):

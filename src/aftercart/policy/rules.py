@@ -37,7 +37,12 @@ def judge(change: OrderChange, case: Case) -> Proposal | Refusal:
     if isinstance(terms, Refusal):
         return terms
     reasons = {} if isinstance(change, Withdraw | Receive) else _approval_reasons(terms, case)
-    reasons["by_hand"] = case.order.exported and not isinstance(change, Receive)
+    if case.order.exported and not isinstance(change, Receive):
+        reasons["by_hand"] = True
+        # A refund that appears after this may be this one, made in the shop.
+        terms = terms.model_copy(
+            update={"facts": terms.facts | {"refunded_before": str(case.order.refunded_elsewhere)}}
+        )
     return _proposal(terms, case.order.customer, case.actions, reasons)
 
 
