@@ -86,6 +86,7 @@ def _money_on(order: Order, services: Services, *, masked: bool) -> dict[str, An
         return [dict(move, label=label(move.method)) for move in moves]
 
     standing = [request for request in order.requests if request.status == "open"]
+    standing = [r for r in standing if r.kind != "intercept" or not (order.exported and order.has_reached_them)]
     latest = [action for action in case.actions if action.terms.amount][-1:]
     return {
         "id": order.id,

@@ -197,7 +197,6 @@ def test_a_workbook_with_real_numbers_and_dates(load):
         (changed(SHOPIFY, 4, Total="1.2k"), "not an amount in USD"),
         (changed(SHOPIFY, 4, Refunded_Amount="2000.00"), "more than was paid"),
         (changed(SHOPIFY, 4, Created_at="27/03/08"), "--dates"),
-        ([[*SHOPIFY[0], "Subtotal"], [*SHOPIFY[1], "54.00"]], "row 2, Subtotal.*A filter may have hidden"),
         (as_csv(SHOPIFY)[:-30], "row 5: the file ends in the middle"),
         (SHOPIFY[:1], "no orders"),
         (as_csv(SHOPIFY) + '#9,"open', "row 6: a quotation mark"),
@@ -205,7 +204,7 @@ def test_a_workbook_with_real_numbers_and_dates(load):
         (b"PK\x03\x04", "workbook or an archive"),
         (b"", "no row of column titles"),
     ],
-    ids=range(26),
+    ids=range(25),
 )
 def test_what_cannot_be_read_is_named_and_nothing_is_imported(agent, load, content, message):
     with pytest.raises(InvalidInput, match=message):
@@ -246,6 +245,11 @@ def test_woocommerces_packed_refunds_and_cash_on_delivery(load):
         [("payment", 5900), ("refund", 2500)],
         [],
     ]
+
+
+def test_lines_that_a_filter_has_hidden_keep_their_share(load):
+    order = load(as_csv([[*SHOPIFY[0], "Subtotal"], [*SHOPIFY[1], "54.00"]]))["1101"]
+    assert [(it["name"], it["price"]) for it in order["items"]] == [("Garden Hose, 20'", 3000), ("Other items", 2400)]
 
 
 def test_buyers_are_not_merged_by_a_masked_name(load):

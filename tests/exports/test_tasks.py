@@ -1,7 +1,9 @@
 """An export is a copy, so staff make each change in the real shop."""
 
 import json
+import random
 import re
+from functools import partial
 
 import pytest
 from support.exports import SHOPIFY, TAOBAO, as_csv, changed, money
@@ -119,6 +121,40 @@ def test_a_return_that_the_shop_has_refunded_is_not_refunded_again(agent, ines, 
     [request] = agent.open_requests()
     assert request.amount == 0 and "already been settled" in agent.mark_received(request.reference, by="kim").text
     assert sum(refunds(agent, "1102")) == 60000
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_copy_agrees_with_the_shop_whenever_and_whichever_file_is_imported(agent, load, clock, seed):
+    chance, sums = random.Random(seed), [2000]
+    rows, ines = (
+        changed(SHOPIFY, 4, Lineitem_quantity="4", Lineitem_price="300.00"),
+        Customer(agent, "ines@example.com"),
+    )
+
+    def load_showing(refunded):
+        load(as_csv(changed(rows, 4, Refunded_Amount=f"{refunded / 100:.2f}")))
+
+    def maybe_import():
+        clock.advance(hours=chance.choice((0, 30)))
+        if chance.random() < 0.6:
+            load_showing(chance.choice((sums[-1], chance.choice(sums))))
+
+    def refund_in_the_shop(amount):
+        sums.append(sums[-1] + amount)
+        maybe_import()
+
+    load_showing(sums[0])
+    for _ in range(3):
+        is_claim = chance.random() < 0.5
+        ines.say("one rain jacket arrived torn" if is_claim else "return one rain jacket", "yes")
+        amount = agent.approvals()[0].amount
+        do(agent, partial(refund_in_the_shop, amount) if is_claim else maybe_import)
+        if not is_claim:
+            reference = agent.open_requests()[0].reference
+            refund_in_the_shop(amount)
+            agent.mark_received(reference, by="kim")
+        maybe_import()
+        assert (amount, sum(refunds(agent, "1102"))) == (29000, sums[-1])
 
 
 def test_a_cancellation_outlasts_files_old_and_new(agent, ines, load):

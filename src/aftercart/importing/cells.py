@@ -55,6 +55,8 @@ def exact(text: str) -> str:
 
 
 def whole_number(text: str) -> int:
+    if len(text) < 8 and text.isdecimal():
+        return int(text)
     if not (found := re.fullmatch(r"(\d{1,7})(?:[.,]0{1,2})?", text)):
         raise CellError("not a whole number")
     return int(found[1])

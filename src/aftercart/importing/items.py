@@ -4,79 +4,89 @@ import math
 import re
 import zlib
 from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from aftercart.domain.words import is_han
 from aftercart.importing.cells import whole_number
 from aftercart.importing.fields import Fields
-from aftercart.importing.mapping import OF_AN_ITEM, PACKED_APART, key_of
+from aftercart.importing.mapping import OF_AN_ITEM, PACKED_APART
 from aftercart.importing.staging import Row
 
 Item = dict[str, Any]
 
 SEVERAL = re.compile("[,，;；]")
 _PACKED = re.compile(r"(?:^|\|)(name|sku|quantity|total):(.*?)(?=\|[\w -]+:|$)", re.DOTALL)
+_WORDS = {"goods": ("Goods", "商品"), "rest": ("Other items", "其他商品")}
+_ROUNDING = 10
+"""In minor units, for each unit."""
 _PACKED_AS = {"name": "item", "sku": "sku", "quantity": "quantity", "total": "line_total"}
 
 
+class _Line(NamedTuple):
+    row: Row
+    quantity: int
+    worth: int
+    """Before any discount."""
+
+
 def items_of(rows: list[Row], whole: Row, currency: str, fields: Fields) -> list[tuple[Item, str]]:
-    """Each with the key of its own status, if it has one."""
-    packed = [(row, it) for row in rows for it in row.cells.get("packed_items", "").split(PACKED_APART) if it]
-    lines = [Row(row.number, _unpacked(it)) for row, it in packed]
-    lines = lines or [row for row in rows if not OF_AN_ITEM.isdisjoint(row.cells)] or [whole]
-    if all("price" in line.cells or "line_total" in line.cells for line in lines):
-        lines = _without_repeats(lines, whole, currency, fields) if len(rows) > 1 else lines
-        _check_none_is_missing(lines, whole, currency, fields)
-    else:
-        lines = [_as_one(list({_content(line): line for line in lines}.values()), whole, currency, fields)]
+    """Each with its own status, if it has one."""
+    packed = [
+        (row, it) for row in rows if "packed_items" in row.cells for it in row.cells["packed_items"].split(PACKED_APART)
+    ]
+    found = [Row(row.number, _unpacked(it)) for row, it in packed]
+    found = found or [row for row in rows if not OF_AN_ITEM.isdisjoint(row.cells)] or [whole]
+    if not all("price" in row.cells or "line_total" in row.cells for row in found):
+        found = [_as_one(list({_content(row): row for row in found}.values()), whole, currency, fields)]
+    lines = [_line(row, currency, fields) for row in found]
+    lines = _without_repeats(lines, whole, currency, fields) if len(rows) > 1 else lines
     items: dict[str, tuple[Item, str]] = {}
-    for line in (line for line in lines if _quantity(line, fields)):
-        cells, quantity = line.cells, _quantity(line, fields)
-        name, options = cells.get("item") or cells.get("sku") or _unnamed(whole), cells.get("options")
-        item = {"name": name[:1000], "variant": cells.get("sku", ""), "options": {"option": options} if options else {}}
+    for row, quantity, worth in (line for line in lines if line.quantity):
+        name, sku, options = row.cells.get("item"), row.cells.get("sku", ""), row.cells.get("options")
         # From its content, so that a return recorded here still names it after the file is sorted another way.
-        key = f"{zlib.crc32(repr(item).encode()):08x}"
+        key = f"{zlib.crc32(f'{name} {sku} {options}'.encode()):08x}"
         while key in items:
             key += "+"
-        price = max(0, _worth(line, currency, fields) - fields.amount(line, "line_discount", currency)) // quantity
-        items[key] = item | {"id": key, "quantity": quantity, "price": price}, key_of(cells.get("line_status", ""))
-    return list(items.values()) or [({"id": "1", "name": _unnamed(whole), "quantity": 1, "price": 0}, "")]
+        price = max(0, worth - fields.amount(row, "line_discount", currency)) // quantity
+        item = {"id": key, "name": (name or sku or _word("goods", whole))[:1000], "variant": sku, "price": price}
+        items[key] = (
+            item | {"quantity": quantity, "options": {"option": options} if options else {}},
+            row.cells.get("line_status", ""),
+        )
+    # A filter may have hidden some of the order's rows. What was paid for those must not go back with the others.
+    unlisted = fields.amount(whole, "goods_total", currency) - sum(line.worth for line in lines)
+    if not items or unlisted > sum(line.quantity for line in lines) * _ROUNDING:
+        rest = {
+            "id": "rest",
+            "name": _word("rest" if items else "goods", whole),
+            "quantity": 1,
+            "price": max(0, unlisted),
+        }
+        items["rest"] = rest, ""
+    return list(items.values())
 
 
-def _quantity(line: Row, fields: Fields) -> int:
-    return 1 if (quantity := fields.read(line, "quantity", whole_number)) is None else quantity
+def _line(row: Row, currency: str, fields: Fields) -> _Line:
+    quantity = 1 if (stated := fields.read(row, "quantity", whole_number)) is None else stated
+    return _Line(
+        row, quantity, fields.amount(row, "price", currency) * quantity or fields.amount(row, "line_total", currency)
+    )
 
 
-def _worth(line: Row, currency: str, fields: Fields) -> int:
-    each = fields.amount(line, "price", currency)
-    return each * _quantity(line, fields) if each else fields.amount(line, "line_total", currency)
+def _content(row: Row) -> tuple[str | None, ...]:
+    return tuple(map(row.cells.get, ("item", "sku", "options", "quantity", "price", "line_total")))
 
 
-def _content(line: Row) -> tuple[str | None, ...]:
-    return tuple(line.cells.get(field) for field in ("item", "sku", "options", "quantity", "price", "line_total"))
-
-
-def _without_repeats(lines: list[Row], whole: Row, currency: str, fields: Fields) -> list[Row]:
+def _without_repeats(lines: list[_Line], whole: Row, currency: str, fields: Fields) -> list[_Line]:
     """Where overlapping exports were joined, every line is there twice. The total tells that from two like lines."""
-    counts = Counter(map(_content, lines))
-    if (copies := math.gcd(*counts.values())) == 1:
+    if len(distinct := {_content(line.row): line for line in lines}) == len(lines):
         return lines
-    worth, total = sum(_worth(line, currency, fields) for line in lines), fields.amount(whole, "total", currency)
-    goods = max(0, total - fields.amount(whole, "shipping_fee", currency))
+    counts = Counter(_content(line.row) for line in lines)
+    copies, worth = math.gcd(*counts.values()), sum(line.worth for line in lines)
+    goods = fields.amount(whole, "total", currency) - fields.amount(whole, "shipping_fee", currency)
     if abs(worth - goods) <= abs(worth // copies - goods):
         return lines
-    return [
-        line for content, line in {_content(it): it for it in lines}.items() for _ in range(counts[content] // copies)
-    ]
-
-
-def _check_none_is_missing(lines: list[Row], whole: Row, currency: str, fields: Fields) -> None:
-    """Otherwise what was paid for a missing line would be shared out among the others."""
-    if stated := fields.amount(whole, "goods_total", currency):
-        worth = sum(_worth(line, currency, fields) for line in lines)
-        if worth < stated and stated - worth > sum(_quantity(line, fields) for line in lines):
-            cause = "the order's lines add up to less. A filter may have hidden some of its rows"
-            raise fields.fail(whole, "goods_total", cause)
+    return [line for content, line in distinct.items() for _ in range(counts[content] // copies)]
 
 
 def _as_one(lines: list[Row], whole: Row, currency: str, fields: Fields) -> Row:
@@ -95,5 +105,5 @@ def _unpacked(packed: str) -> dict[str, str]:
     return {_PACKED_AS[key]: value.strip() for key, value in _PACKED.findall(packed) if value.strip()}
 
 
-def _unnamed(whole: Row) -> str:
-    return "商品" if is_han("".join(whole.cells.values())) else "Goods"
+def _word(key: str, whole: Row) -> str:
+    return _WORDS[key][is_han("".join(whole.cells.values()))]

@@ -29,9 +29,8 @@ class Builder:
         self._mapping, self._fields = mapping, fields
         ours = {status: status for status in get_args(get_args(Status)[0])}
         self._statuses = ours | {key_of(word): status for status, words in mapping.statuses.items() for word in words}
-        self._unpaid, self._part_paid, self._refunded, self._not_goods = (
-            frozenset(map(key_of, words))
-            for words in (mapping.unpaid, mapping.part_paid, mapping.refunded_in_full, mapping.not_goods)
+        self._unpaid, self._part_paid, self._refunded = (
+            frozenset(map(key_of, words)) for words in (mapping.unpaid, mapping.part_paid, mapping.refunded_in_full)
         )
 
     def build(self, rows: list[Row]) -> tuple[Order, Customer] | None:
@@ -75,7 +74,7 @@ class Builder:
             "delivered_at": delivered_at if status == "delivered" else None,
             "currency": currency,
             "address": address,
-            "items": [item | {"final_sale": key_of(item["name"]) in self._not_goods} for item, _ in items],
+            "items": [item | {"final_sale": item["name"] in self._mapping.not_goods} for item, _ in items],
             "shipping_fee": fields.amount(whole, "shipping_fee", currency),
             "shipments": self._shipments(cells, status, items),
             "payments": [
@@ -118,7 +117,7 @@ class Builder:
     def _shipments(self, cells: dict[str, str], status: str, items: list[tuple[Item, str]]) -> list[dict[str, Any]]:
         state = {"delivered": "delivered", "shipped": "in_transit"}.get(status, "label_created")
         if "tracking_number" not in cells:
-            sent = [item["id"] for item, word in items if self._statuses.get(word) == "shipped"]
+            sent = [item["id"] for item, word in items if self._statuses.get(key_of(word)) == "shipped"]
             return [{"status": state, "items": sent}] if status == "shipped" and 0 < len(sent) < len(items) else []
         numbers = [re.sub(r"(?i)^no[:：.] ?", "", it.strip()) for it in re.split("[,，;；/]", cells["tracking_number"])]
         carriers = [it.strip() for it in SEVERAL.split(cells.get("carrier", ""))]
