@@ -67,6 +67,9 @@ def decide(
 ) -> None:
     decision: Literal["approve", "reject"] = "reject" if context.info_name == "reject" else "approve"
     with open_agent(*where(context, home, demo)) as agent:
+        minor = None
+        if amount is not None:
+            minor = in_minor_units(amount, approval, {open_.id: open_.currency for open_ in agent.approvals()})
         by_hand = agent.home.services.ledger.named(approval).proposal.by_hand
         if decision == "approve" and by_hand != (context.info_name == "done"):
             how = (
@@ -75,9 +78,6 @@ def decide(
                 else "not a task. To have it made, run: approve"
             )
             raise InvalidInput(f"{approval} is {how}")
-        minor = None
-        if amount is not None:
-            minor = in_minor_units(amount, approval, {open_.id: open_.currency for open_ in agent.approvals()})
         print_told(agent.decide(approval, decision, by=staff_name(by), note=note, amount=minor))
 
 
