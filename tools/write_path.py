@@ -74,8 +74,8 @@ class WritePath:
             return action
 
     def decide(self, action: Action, decision: Decision) -> bool:
-        """False if it was no longer waiting."""
-        if self.expire(action).status != "waiting":
+        """False if it was no longer waiting, or is a task that somebody else may be making."""
+        if self.expire(action).status != "waiting" or action.taken_by not in (None, decision.by):
             return False
         if action.proposal.by_hand and decision.type == "approve" and not action.taken_by:
             raise InvalidInput("This is a task. Take it and make the change in the shop, before marking it done.")
@@ -84,11 +84,13 @@ class WritePath:
             self.ledger.move(action, status, **self._signed(decision), granted=_granted(action, decision)) is not None
         )
 
-    def take(self, action: Action, by: str) -> Action:
+    def take(self, action: Action, by: str, instead_of: str | None) -> Action:
         """The last check before somebody makes the change by hand. It fails now if it is no longer right."""
         with self._holding(action.target, action.order_id):
-            if (action := self.reload(action)).status != "waiting" or action.taken_by:
+            if (action := self.reload(action)).status != "waiting":
                 return action
+            if action.taken_by:  # not checked again, since the order may show this very change by now
+                return self._move(action, "waiting", taken_by=by) if action.taken_by == instead_of else action
             others = [other for other in self._earlier(action.proposal.subject) if other.id != action.id]
             try:
                 verdict = self._judge_again(action.proposal, others, action.requested_at).verdict

@@ -122,18 +122,26 @@ class Agent:
             turn = self.runner.resume(action, checked) if won else self.runner.wake(action.conversation)
         if not won:
             action = self._services.ledger.named(approval_id)
+            if action.status == "waiting" and action.taken_by:
+                raise AlreadyDecided(
+                    f"Task {approval_id} was already taken by {action.taken_by}, who may have made the change."
+                    " To decide it, take it over first."
+                )
             ending = f"was already decided by {action.decided_by}" if action.decided_by else f"is {action.status}"
             raise AlreadyDecided(f"Approval {approval_id} {ending}.")
         return turn
 
-    def take_task(self, approval_id: str, *, by: str) -> Approval:
-        """Begin a change that is made by hand: check it again, and keep the customer and colleagues off it."""
+    def take_task(self, approval_id: str, *, by: str, instead_of: str | None = None) -> Approval:
+        """Begin a change that is made by hand: check it again, and keep the customer and colleagues off it.
+
+        `instead_of` takes it over from that colleague, who may have made the change already.
+        """
         check_ids(by=by)
         services = self._services
         if not (action := services.ledger.named(approval_id)).proposal.by_hand:
             raise InvalidInput(f"{approval_id} is not made by hand. Approve or reject it.")
         with self.home.locks.hold("conversation", action.conversation):
-            if (action := services.writes.take(action, by)).status != "waiting":
+            if (action := services.writes.take(action, by, instead_of)).status != "waiting":
                 self.runner.wake(action.conversation)
                 why = f": {action.failure.code.replace('_', ' ')}" if action.failure else ""
                 raise AlreadyDecided(f"Do not make this change. Task {approval_id} is {action.status}{why}.")

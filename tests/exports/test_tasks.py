@@ -55,6 +55,23 @@ def test_a_change_is_only_requested_until_staff_mark_it_done(agent, ines, clock)
     assert "1101 is cancelled" in agent.decide(task, "approve", by="kim").text and refunds(agent, "1101") == [5800]
 
 
+@pytest.mark.parametrize("decision", ["approve", "reject"])
+def test_a_colleague_must_take_a_task_over_to_decide_it(agent, ines, load, decision):
+    ines.say("cancel 1101", "yes")
+    agent.take_task(task := only_task(agent), by="kim")
+    heard = ines.last_heard
+    with pytest.raises(AlreadyDecided, match="taken by kim"):
+        agent.decide(task, decision, by="lee")
+    with pytest.raises(AlreadyDecided, match="taken by kim"):
+        agent.take_task(task, by="lee", instead_of="sam")
+    load(as_csv(changed(SHOPIFY, 2, Cancelled_at="2027-03-10", Refunded_Amount="58.00")))
+    assert agent.take_task(task, by="lee", instead_of="kim").taken_by == "lee"
+    with pytest.raises(AlreadyDecided, match="taken by lee"):
+        agent.decide(task, decision, by="kim")
+    assert only_task(agent) == task and ines.last_heard == heard
+    assert "is cancelled" in agent.decide(task, "approve", by="lee").text and refunds(agent, "1101") == [5800]
+
+
 def test_a_task_that_nobody_has_taken_can_be_withdrawn(agent, ines):
     ines.say("send 1101 to 90 Harbor Road, Duluth, MN 55802", "yes")
     task = only_task(agent)
@@ -248,4 +265,7 @@ def test_the_command_line(agent, ines, home, tmp_path):
     assert "Cancel order 1101" in aftercart("approvals", "take", task, "--by", "kim") and "taken by kim" in aftercart(
         "approvals"
     )
-    assert "is cancelled" in aftercart("approvals", "done", task)
+    with pytest.raises(AlreadyDecided, match="taken by kim"):
+        aftercart("approvals", "done", task, "--by", "lee")
+    aftercart("approvals", "take", task, "--by", "lee", "--instead-of", "kim")
+    assert "is cancelled" in aftercart("approvals", "done", task, "--by", "lee")

@@ -229,6 +229,20 @@ def test_a_task_is_taken_and_marked_done(site, visit, tmp_path):
     expect(console.locator("#toast")).to_contain_text("refunded $54.00")
 
 
+def test_a_colleagues_task_can_only_be_taken_over(site, visit, tmp_path):
+    (tmp_path / "orders.csv").write_text(as_csv(SHOPIFY), encoding="utf-8")
+    site.agent.import_orders(tmp_path / "orders.csv")
+    site.chat("ines@example.com").say("cancel 1101", "yes")
+    site.agent.take_task(site.agent.approvals()[0].id, by='Lee "<b>"')
+    console = visit(f"{site.url}/console/approvals", site.session())
+    console.get_by_role("link", name="Cancel order 1101").click()
+    expect(console.locator("#decision")).to_contain_text('Taken by Lee "<b>"')
+    expect(console.locator("#decision").get_by_role("button")).to_have_text(["Take it over"])
+    click(console, "Take it over")
+    click(console, "I have made this change")
+    expect(console.locator("#toast")).to_contain_text("refunded $58.00")
+
+
 def test_the_embed_follows_the_shops_sign_in(serve, visit, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as shop:
         threading.Thread(target=shop.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()

@@ -85,13 +85,14 @@ def decide(
 def take(
     context: typer.Context,
     task: IdArgument,
+    instead_of: Annotated[str | None, typer.Option(help="The colleague who has it, to take it over.")] = None,
     by: ByOption = None,
     demo: DemoOption = False,
     home: HomeOption = DEFAULT_HOME,
 ) -> None:
-    """Begin a task. It is checked again, and nobody else can take or withdraw it."""
+    """Begin a task. It is checked again, and nobody else can decide or withdraw it."""
     with open_agent(*where(context, home, demo)) as agent:
-        print(agent.take_task(task, by=staff_name(by)).description)
+        print(agent.take_task(task, by=staff_name(by), instead_of=instead_of).description)
 
 
 @app.command()

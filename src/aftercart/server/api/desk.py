@@ -30,6 +30,10 @@ class Deciding(_Signed):
     decision: Literal["approve", "reject"]
 
 
+class Taking(Body):
+    instead_of: Name | None = Field(default=None, description="The colleague who has it, to take it over.")
+
+
 class Receiving(_Signed):
     reference: Name
 
@@ -90,9 +94,9 @@ def decide(action: AnId, body: Deciding, member: AMember, service: TheService) -
 
 
 @router.post("/approvals/{id}/taking")
-def take_task(action: AnId, member: AMember, service: TheService) -> Approval:
+def take_task(action: AnId, member: AMember, service: TheService, body: Taking | None = None) -> Approval:
     """Begins a change that is made by hand. Approving it afterwards says that it is done."""
-    return service.agent.take_task(action, by=member.name)
+    return service.agent.take_task(action, by=member.name, instead_of=body.instead_of if body else None)
 
 
 @router.get("/unknown-writes")
